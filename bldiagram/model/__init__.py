@@ -1,0 +1,1 @@
+"""Named nodes, their validation, the graph, and results by name."""
