@@ -36,3 +36,4 @@ class DrawingOptions(PlotOptions, total=False, closed=True):
     radius: int  # arcs from `around`
     numbers: bool
     arc_boxes: bool
+    path_correlations: bool

@@ -1,0 +1,191 @@
+"""Prior against adjusted intervals across many nodes: a band along a series, or a row for each of a few."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bldiagram.errors import DiagramError
+from bldiagram.model.drawing import PlotOptions
+from bldiagram.model.records import Floats
+from bldiagram.render.options import plot_options, theme_of
+from bldiagram.render.parts import glyphs, svg, wording
+from bldiagram.render.parts.axes import TICK_SIZE, Scale, band, bottom_axis, framed, in_focus, interval_bar, number_row
+from bldiagram.render.parts.geometry import Box
+from bldiagram.render.parts.page import Entry, Legend, compose
+from bldiagram.render.parts.text import shorten, text_width
+from bldiagram.render.parts.theme import INK, PAPER, Theme, tint
+from bldiagram.render.picture import Picture
+from bldiagram.render.series import Observed, Series, gather
+
+if TYPE_CHECKING:
+    from bldiagram.model.results import Results
+
+_PRIOR_BAND, _PRIOR_BAR = "#efefef", "#d2d2d2"
+_FRAME = Box(0, 0, 720, 290)
+_ROW, _ROWS_WIDTH = 21.0, 470.0
+_FEW, _MOST_ROWS = 12, 100
+_MOST_TIPS = 400
+
+
+class _Plot(NamedTuple):
+    markup: str
+    bounds: Box
+    prior: Entry
+    adjusted: str
+
+
+def _value_scale(series: Series, start: float, end: float) -> Scale:
+    wanted = np.append(series.adjusted.ends, [reading.value for reading in series.readings])
+    return Scale.covering(in_focus(wanted, series.prior.ends, stretch=2.5), start, end)
+
+
+def _prior_words(series: Series, scale: Scale) -> str:
+    low, high = series.prior.ends
+    return "Prior ± 2 sd" + " (runs off the scale)" * bool(low.min() < scale.low or high.max() > scale.high)
+
+
+def _tip(series: Series, place: int) -> str:
+    prior, adjusted = (wording.estimate(mean[place], sd[place]) for mean, sd in (series.prior, series.adjusted))
+    return f"{series.labels[place]}: prior {prior}, adjusted {adjusted}"
+
+
+def _reading(at: complex, radius: float = 2.8, tip: str | None = None) -> str:
+    return svg.circle(at, radius, tip, fill=PAPER, stroke=INK, stroke_width=radius / 2.6, class_="reading")
+
+
+def _readings(series: Series, points: Sequence[complex]) -> str:
+    if len(points) > _MOST_TIPS:  # one speck for each pixel that holds any
+        specks = dict.fromkeys(f"M{point.real:.0f},{point.imag:.0f}h0" for point in points)
+        return svg.stroke("".join(specks), INK, 1.5, stroke_linecap="round", class_="reading")
+    tips = (f"{node or series.labels[place]} {wording.estimate(value, 0)}" for place, value, node in series.readings)
+    return "".join(
+        _reading(point, 2.8 if len(points) < 60 else 2.2, tip) for point, tip in zip(points, tips, strict=True)
+    )
+
+
+def _envelope(xs: Floats, ends: Floats) -> tuple[Floats, Floats, Floats]:
+    """The extremes in each pixel's width, so that a series of any length gives a small file."""
+    starts = np.unique(np.round(xs), return_index=True)[1]
+    return xs[starts], np.maximum.reduceat(ends[0], starts), np.minimum.reduceat(ends[1], starts)
+
+
+def _named_ticks(labels: Sequence[str], xs: Floats) -> list[tuple[float, str]]:
+    widest = min(max(text_width(label, TICK_SIZE) for label in labels[:: 1 + len(labels) // 200]), 120) + 18
+    fewest = math.ceil(len(labels) * widest / _FRAME.width)
+    every = next(m * 10**p for p in range(12) for m in (1, 2, 5) if m * 10**p >= fewest)
+    return [(xs[place], shorten(labels[place], widest - 8, TICK_SIZE)) for place in range(0, len(labels), every)]
+
+
+def _as_band(series: Series, x: Floats | None, x_label: str, y_label: str, theme: Theme) -> _Plot:
+    along = np.arange(len(series.labels), dtype=float) if x is None else x
+    across = Scale.covering(along, _FRAME.left, _FRAME.right, padding=0.01)
+    up, xs, order = _value_scale(series, _FRAME.bottom, _FRAME.top), across(along), np.argsort(along, kind="stable")
+    ticks = _named_ticks(series.labels, xs) if x is None else across.ticks(80, whole=bool((x % 1 == 0).all()))
+    axes, bounds = framed(_FRAME, up, ticks, x_label, y_label)
+    colour = theme.colour(0)
+
+    # A prior that covers the whole plot would be no more than a grey background.
+    fills_plot = series.prior.ends[0].max() <= up.low and series.prior.ends[1].min() >= up.high
+    parts = (
+        []
+        if fills_plot
+        else [band(*_envelope(xs[order], up(series.prior.ends[:, order])), _PRIOR_BAND, class_="prior")]
+    )
+    shape = _envelope(xs[order], up(series.adjusted.ends[:, order]))
+    parts += [axes, band(*shape, colour, fill_opacity=0.3, class_="adjusted")]
+    at, lows, highs = _envelope(xs[order], np.tile(up(series.adjusted.mean[order]), (2, 1)))
+    line = dict.fromkeys(np.column_stack([at + 1j * lows, at + 1j * highs]).ravel().tolist())
+    parts.append(svg.stroke(svg.polyline(line), colour, 2 if len(xs) <= _MOST_TIPS else 1, stroke_linejoin="round"))
+    for place in range(len(xs)) if len(xs) <= _MOST_TIPS else ():
+        strip = Box.at(complex(xs[place], _FRAME.centre.imag), _FRAME.width / len(xs), _FRAME.height)
+        parts.append(svg.rect(strip, _tip(series, place), fill="none", pointer_events="all", class_="interval"))
+    parts.append(_readings(series, [complex(xs[place], up(value)) for place, value, _ in series.readings]))
+    for place, message in list(series.warnings.items())[-_FEW:]:
+        rule = svg.stroke(f"M0,8V{_FRAME.height + 12}", theme.larger, 0.8, stroke_dasharray="2 3")
+        parts.append(svg.moved(xs[place] - 12j, rule, glyphs.badge(theme), tip=message))
+
+    swatch = Box.at(0, 18, 12)
+    prior = Entry(svg.rect(swatch, fill=_PRIOR_BAND), _prior_words(series, up))
+    return _Plot(
+        "".join(parts),
+        Box.union([bounds, _FRAME.grown(9), Box(0, -22 * bool(series.warnings), 0, 0)]),
+        Entry("", "The prior is wider than the plot") if fills_plot else prior,
+        svg.rect(swatch, fill=tint(colour, 0.3)) + svg.stroke("M-9,0H9", colour, 2),
+    )
+
+
+def _adjusted_bar(low: complex, middle: complex, high: complex, theme: Theme) -> str:
+    return interval_bar(low, high, (False, False), theme.colour(0), 3.5) + svg.circle(middle, 3.8, fill=theme.colour(0))
+
+
+def _as_rows(series: Series, value_label: str, theme: Theme) -> _Plot:
+    frame = Box(0, 0, _ROWS_WIDTH, _ROW * len(series.labels) + 4)
+    across = _value_scale(series, frame.left, frame.right)
+    axis, bounds = bottom_axis(across.ticks(75), frame, value_label, grid=True)
+    labels, parts = [shorten(label, 220, 12.5) for label in series.labels], [axis]
+    rows = zip(labels, series.prior.ends.T, series.adjusted.ends.T, strict=True)
+    for place, (label, (low, high), ends) in enumerate(rows):
+        y = 1j * _ROW * (place + 0.5)
+        left, right = across(np.array([low, high])) + y
+        prior = interval_bar(left, right, (low < across.low, high > across.high), _PRIOR_BAR, 10)
+        start, end = across(ends) + y
+        adjusted = _adjusted_bar(start, complex(across(series.adjusted.mean[place])) + y, end, theme)
+        name = svg.text(label, y - 10, 12.5, "end")
+        parts.append(svg.tag("g", name, prior, adjusted, tip=_tip(series, place), class_="interval"))
+        if place in series.warnings:
+            parts.append(svg.moved(frame.right + 14 + y, glyphs.badge(theme), tip=series.warnings[place]))
+    parts.append(
+        _readings(series, [complex(across(value), _ROW * (place + 0.5)) for place, value, _ in series.readings])
+    )
+    beside = Box(-12 - max(text_width(label, 12.5) for label in labels), 0, frame.right + 24, 0)
+    prior_key = Entry(svg.stroke("M-9,0H9", _PRIOR_BAR, 10), _prior_words(series, across))
+    return _Plot("".join(parts), Box.union([bounds, beside]), prior_key, _adjusted_bar(-9, 0, 9, theme))
+
+
+def intervals(
+    results: "Results",
+    names: Sequence[str] | None = None,
+    element: str | int | None = None,
+    *,
+    observed: Observed = True,
+    x: ArrayLike | None = None,
+    style: Literal["band", "rows"] | None = None,
+    x_label: str = "",
+    y_label: str = "",
+    **options: Unpack[PlotOptions],
+) -> Picture:
+    """Expectation ± 2 sd, before and after the data, for the named nodes or else all that are not observed.
+
+    `element` picks one element of each node. `observed` puts readings beside the intervals: by default those of
+    children that are a node plus noise, or else a node's name for each node, a value for each interval, or False.
+    `x` gives each interval a position, such as its year.
+    """
+    settings = plot_options(options, results.outline)
+    if style not in ("band", "rows", None):
+        raise DiagramError(f"The option 'style' should be 'band' or 'rows', not {style!r}.")
+    series, theme = gather(results, names, element, observed), theme_of(settings)
+    count = len(series.labels)
+    if style == "rows" and x is not None:
+        raise DiagramError("Rows have no x axis: leave out 'x', or use style='band'.")
+    if style == "band" or (not style and (x is not None or count > (_FEW if series.ordered else _MOST_ROWS))):
+        plot = _as_band(series, None if x is None else number_row(x, "The values of x", count), x_label, y_label, theme)
+    else:
+        plot = _as_rows(series, x_label or y_label, theme)
+
+    keys = [plot.prior, Entry(plot.adjusted, "Adjusted ± 2 sd" if results.has_data else "Expectation ± 2 sd")]
+    keys += [Entry(_reading(0), "Observed")] * bool(series.readings)
+    keys += [Entry(glyphs.badge(theme), "Warning")] * bool(series.warnings)
+    about = series.names[0] if len(series.names) == 1 else f"{len(series.names):,} nodes"
+    about += f", element {element}" * (element is not None)
+    return compose(
+        plot.markup,
+        plot.bounds,
+        title=results.outline.title,
+        subtitle=f"{'Prior and adjusted' if results.has_data else 'Prior'} beliefs about {about}",
+        description=f"Expectation ± 2 standard deviations, from {series.labels[0]} to {series.labels[-1]}.",
+        legend=Legend(keys if results.has_data else keys[1:]),
+        options=settings,
+    )

@@ -1,0 +1,1 @@
+"""HTML for the report and for notebooks."""
