@@ -26,6 +26,12 @@ class DataError(DiagramError):
         self.node, self.stage = node, stage
 
 
+class UnknownNameError(DiagramError, KeyError):
+    """A result was asked for under a name that the diagram does not have."""
+
+    __str__ = DiagramError.__str__  # KeyError's would put the message in quotes
+
+
 def suggestion(name: object, known: Iterable[str]) -> str:
     """A sentence that offers the known name nearest to a misspelt one, or nothing."""
     folded = {candidate.casefold(): candidate for candidate in known}

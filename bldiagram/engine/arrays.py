@@ -1,0 +1,52 @@
+"""Array types, and the index arithmetic that ragged data need."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+CACHED_NUMBERS = 400_000  # a stack of this many numbers is worked on without leaving the processor's cache
+
+
+def offsets(counts: Ints) -> Ints:
+    """Where each of consecutive runs starts, and then where the last one ends."""
+    starts = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=starts[1:])
+    return starts
+
+
+def spans(starts: Ints, counts: Ints) -> Ints:
+    """The ranges `start, ..., start + count − 1`, joined."""
+    ends = offsets(counts)
+    return np.repeat(starts - ends[:-1], counts) + np.arange(ends[-1])
+
+
+def totals(labels: Ints, weights: Ints, length: int) -> Ints:
+    """The sum of the weights under each label."""
+    return np.bincount(labels, weights, length).astype(np.int64)
+
+
+def grouped(keys: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each distinct key, smallest first, with its positions in order."""
+    if not len(keys):
+        return
+    if (keys == keys[0]).all():
+        yield int(keys[0]), np.arange(len(keys))
+        return
+    order = np.argsort(keys, kind="stable")
+    ranked = keys[order]
+    cuts = [0, *(np.flatnonzero(ranked[1:] != ranked[:-1]) + 1).tolist(), len(keys)]
+    for start, stop in pairwise(cuts):
+        yield int(ranked[start]), order[start:stop]
+
+
+def chunks(count: int, numbers_each: int) -> list[slice]:
+    """Even slices of `count` items, each small enough for the cache."""
+    length = max(CACHED_NUMBERS // max(numbers_each, 1), 16)
+    length = -(-count // max(-(-count // length), 1))
+    return [slice(start, start + length) for start in range(0, count, max(length, 1))]

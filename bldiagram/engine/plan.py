@@ -1,0 +1,237 @@
+"""The elimination plan for one pattern of observed elements. It holds positions only, so any data can use it.
+
+A clique's *front* is the matrix of all the rows that reach it. Its columns are the *frontal* elements, which it
+eliminates, then its separator, then the right-hand sides. Fronts of about one shape and level form a *group*, and
+are padded to be one stack.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bldiagram.engine.arrays import Bools, Ints, chunks, grouped, offsets, spans, totals
+from bldiagram.engine.limits import MAX_NUMBERS, TooDenseError
+from bldiagram.engine.network import Equations, Network
+from bldiagram.engine.ordering import Cliques, by_level, find_cliques
+
+_GROUP_OVERHEAD = 40_000  # the fixed cost of one more group, in the units of `_work`
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """Where a stack of rows goes. Rows past a member's count hold no hidden element, and go nowhere."""
+
+    clique: Ints
+    columns: Ints  # −1 for a column that is observed or is padding
+    first_row: Ints  # for soft rows, and for exact ones
+    row_count: Ints
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """A stack of fronts. In arrays of elements, −1 is padding."""
+
+    frontal: Ints
+    separator: Ints
+    heights: Ints  # each member's soft rows, counting those kept free at the top
+    exact_height: int
+    route: Route
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Nodes' equations on their way to the fronts."""
+
+    equations: Equations
+    hidden: Ints  # the rows of the family in which some member is hidden
+    route: Route
+
+
+class Plan:
+    """Groups of fronts in an order that can be run, with the way there for every row.
+
+    Arrays over elements and over cliques end with a spare entry, so that −1 can stand for none.
+    """
+
+    def __init__(self, network: Network, observed: Bools, late: Bools) -> None:
+        self.network, self.observed, self.late = network, observed, late
+        self._hidden = np.flatnonzero(~observed)
+        self._weight = np.bincount(network.owner[self._hidden], minlength=len(network.sizes))
+        self._hidden_starts = offsets(self._weight)
+        nodes = np.flatnonzero(self._weight)
+        cliques = self._find_cliques(nodes)
+        self.parent, count = cliques.parent, len(cliques.parent)
+        node_home = np.full(len(network.sizes), count)
+        node_home[nodes] = cliques.home
+
+        # Children go before their parents, which is how the equations already stand.
+        nodes_in_order = nodes[np.argsort((cliques.home * 2 + late[nodes]) << 32 | 2**31 - network.depth[nodes])]
+        frontal = self._hidden_elements(nodes_in_order)
+        frontal_count = totals(cliques.home, self._weight[nodes], count)
+        self._home, self._place = np.full(len(observed) + 1, count), np.full(len(observed) + 1, -1)
+        self._home[frontal] = node_home[network.owner[frontal]]
+        self._place[frontal] = spans(np.zeros(count, np.int64), frontal_count)
+
+        separator_nodes = nodes[cliques.separator_node]
+        widths = self._weight[separator_nodes]
+        separator = self._hidden_elements(separator_nodes)
+        separator_count = totals(cliques.separator_clique, widths, count)
+        self._separator_starts = offsets(separator_count)
+        self._separator_keys = np.repeat(cliques.separator_clique, widths) << 32 | separator
+
+        # One entry for each node's equations, then one for each clique's message.
+        targets = np.concatenate([np.zeros_like(node_home), cliques.parent])
+        row_count = np.zeros((2, len(targets)), np.int64)
+        for part in network.equations:
+            targets[part.nodes] = clique = self.clique_of(part.family)
+            row_count[:, part.nodes] = np.array([[part.noise.rank], [part.size - part.noise.rank]]) * (clique >= 0)
+        heights, spare = _count_rows(cliques, targets, row_count, frontal_count, separator_count)
+
+        memberships = [
+            members[part]
+            for level in by_level(cliques)
+            for members, numbers in _alike(level, frontal_count[level], separator_count[level], heights[:, level])
+            for part in chunks(len(members), numbers)
+        ]
+        self.group_of, self.slot, self.frontal_width, self.width = np.zeros((4, count + 1), np.int64)
+        for index, members in enumerate(memberships):
+            self.group_of[members], self.slot[members] = index, np.arange(len(members))
+            self.frontal_width[members] = width = frontal_count[members].max()
+            self.width[members] = width + separator_count[members].max()
+        padding = self.frontal_width[:-1] - frontal_count
+        numbers = (heights[0] + padding + 2 * heights[1] + self.width[:-1]) * self.width[:-1]
+        self.numbers = int(numbers.sum())
+        self.rows = int(heights.sum())
+        if self.numbers > MAX_NUMBERS:
+            worst = int(numbers.argmax())
+            raise TooDenseError(int((node_home == worst).argmax()), int(self.width[worst]))
+
+        first_row = _stacked_rows(targets, row_count)
+        first_row[0] += np.append(spare + padding, 0)[targets]
+
+        def route(entries: Ints, elements: Ints) -> Route:
+            clique = targets[entries]
+            return Route(clique, self.columns(clique, elements), first_row[:, entries], row_count[:, entries])
+
+        self.sources = []
+        for part in network.equations:
+            hidden = np.flatnonzero(~observed[part.family].all(axis=1))
+            self.sources.append(Source(part, hidden, route(part.nodes, part.family[hidden])))
+        self.groups = []
+        frontal_starts = offsets(frontal_count)
+        for members in memberships:
+            shared = _padded(separator, self._separator_starts[members], separator_count[members])
+            self.groups.append(
+                Group(
+                    _padded(frontal, frontal_starts[members], frontal_count[members]),
+                    shared,
+                    heights[0, members] + padding[members],
+                    int(heights[1, members].max()),
+                    route(len(node_home) + members, shared),
+                )
+            )
+
+    def clique_of(self, elements: Ints) -> Ints:
+        """For each column of elements that share a clique, that clique; −1 where all are observed."""
+        first = self._home[elements].min(axis=0)
+        return np.where(first == self._home[-1], -1, first)
+
+    def columns(self, clique: Ints, elements: Ints) -> Ints:
+        """Where each column of elements stands in its clique's front; −1 for an element that is not hidden."""
+        columns = self._place[elements]
+        shared = np.flatnonzero((self._home[elements] != clique) & (columns >= 0))
+        if len(shared):
+            within = clique[shared % len(clique)]
+            found = np.searchsorted(self._separator_keys, within << 32 | elements.take(shared))
+            columns.put(shared, found - self._separator_starts[within] + self.frontal_width[within])
+        return columns
+
+    def _hidden_elements(self, nodes: Ints) -> Ints:
+        return self._hidden[spans(self._hidden_starts[nodes], self._weight[nodes])]
+
+    def _find_cliques(self, nodes: Ints) -> Cliques:
+        network, count = self.network, len(self._weight)
+        factor = np.repeat(np.arange(count), network.parent_counts + 1)
+        member = np.insert(network.parents, network.parent_starts[:-1], np.arange(count))
+        number = np.full(count, -1)
+        number[nodes] = np.arange(len(nodes))
+        hidden = number[member] >= 0
+        has_children = np.bincount(network.parents, minlength=count)[nodes] > 0
+        try:
+            pairs = factor[hidden], number[member[hidden]]
+            return find_cliques(self._weight[nodes], *pairs, has_children, self.late[nodes])
+        except TooDenseError as fault:
+            fault.node = int(nodes[fault.node])
+            raise
+
+
+def _count_rows(cliques: Cliques, targets: Ints, row_count: Ints, frontal: Ints, separator: Ints) -> tuple[Ints, Ints]:
+    """Fill in the rows of each message. Returns each front's soft and exact rows, and its spare soft rows.
+
+    A spare row stands in for each frontal element that an exact row may eliminate.
+    """
+    count = len(frontal)
+    heights = np.array([totals(targets + 1, rows, count + 1)[1:] for rows in row_count])
+    messages = row_count[:, len(targets) - count :]
+    for level in by_level(cliques):
+        soft, exact = heights[:, level]
+        left = soft + np.minimum(exact, frontal[level]) - frontal[level]
+        messages[:, level] = sent = np.minimum([left, exact], separator[level])
+        for kind in range(2):
+            np.add.at(heights[kind], cliques.parent[level], sent[kind])
+    spare = np.minimum(heights[1], frontal)
+    heights[0] += spare
+    return heights, spare
+
+
+def _stacked_rows(targets: Ints, row_count: Ints) -> Ints:
+    """Each entry's first row, when the entries with one target are put one under another."""
+    order = np.argsort(targets, kind="stable")
+    ranked, first_row = targets[order], np.zeros_like(row_count)
+    opens = np.concatenate([[True], ranked[1:] != ranked[:-1]])
+    for kind, counts in enumerate(row_count):
+        if counts.any():
+            before = offsets(counts[order])[:-1]
+            first_row[kind, order] = before - np.maximum.accumulate(before * opens)
+    return first_row
+
+
+def _padded(elements: Ints, starts: Ints, counts: Ints) -> Ints:
+    index = np.arange(counts.max())[:, None]
+    return np.where(index < counts, elements.take(starts + index, mode="clip"), -1)
+
+
+def _work(shape: list[int]) -> float:
+    frontal, separator, extra_rows, exact = shape
+    width = frontal + separator + 1
+    return (frontal + extra_rows + width / 2 + 8 * exact) * width * (1 + min(width, 20) / 40 + width / 300)
+
+
+def _alike(cliques: Ints, frontal: Ints, separator: Ints, heights: Ints) -> list[tuple[Ints, int]]:
+    """Sort cliques into groups, padding wherever that costs less than a group of its own.
+
+    Returns each group's members, and how many numbers one of its fronts holds.
+    """
+    shapes = np.array([frontal, separator, heights[0] - frontal, heights[1]])
+    if len(cliques) == 1:
+        return [(cliques, 1)]
+    bands = np.ceil(3 * np.log2(shapes + 1)).astype(np.int64)
+    kinds = [
+        (shapes[:, at].max(axis=1).tolist(), at) for _, at in grouped(np.array([1 << 24, 1 << 16, 256, 1]) @ bands)
+    ]
+    groups: list[tuple[list[int], int, list[Ints]]] = []
+    for shape, at in sorted(kinds, key=lambda kind: -_work(kind[0])):
+        least, best = _GROUP_OVERHEAD + len(at) * _work(shape), None
+        for index, (other, count, parts) in enumerate(groups):
+            both = list(map(max, shape, other))
+            added = (count + len(at)) * _work(both) - count * _work(other)
+            if added < least:
+                least, best = added, (index, (both, count + len(at), [*parts, at]))
+        if best:
+            groups[best[0]] = best[1]
+        else:
+            groups.append((shape, len(at), [at]))
+    return [
+        (cliques[np.sort(np.concatenate(parts))], (shape[0] + shape[2] + 2 * shape[3]) * (shape[0] + shape[1] + 1))
+        for shape, _, parts in groups
+    ]

@@ -1,0 +1,1 @@
+"""Model files, data files and tables."""

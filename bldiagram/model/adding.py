@@ -1,0 +1,225 @@
+"""Checking nodes and adding them to a store. Nothing is added until everything has been checked."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from bldiagram.engine import moments, noise, stacks
+from bldiagram.engine.arrays import Floats, Ints
+from bldiagram.engine.limits import NegativeVarianceError, TooDenseError
+from bldiagram.errors import ModelError, listing, suggestion
+from bldiagram.model import wording
+from bldiagram.model.numbers import StatementError, as_floats
+from bldiagram.model.pieces import Piece
+from bldiagram.model.statement import Spec, Statement, links_of, read_regressions, read_statement, size_of
+from bldiagram.model.store import NodeStore
+
+_PLAIN_NUMBERS = frozenset({float, int, np.float64})
+Details = list[tuple[dict[str, Any], Any]]  # tables of the store, each with what a node is to have there
+
+
+def add_scalar(store: NodeStore, name: str, coef: Any, intercept: Any, var: Any) -> bool:
+    """Add a regression on scalars without making an array. False means that it needs the full checks."""
+    if type(coef) is not dict or type(name) is not str or not name or name in store.index:
+        return False
+    weights = list(coef.values())
+    for number in (intercept, var, *weights):
+        if type(number) not in _PLAIN_NUMBERS or not -1e18 < number < 1e18:
+            return False
+    parents = [store.index.get(parent, -1) for parent in coef]
+    for parent in parents:
+        if parent < 0 or store.sizes[parent] != 1:
+            return False
+    if var < 0:
+        return False
+    store.index[name] = node = len(store.names)
+    store.names.append(name)
+    store.sizes.append(1)
+    store.scalars.append((node, parents, weights, intercept, var))
+    return True
+
+
+def add_node(store: NodeStore, name: str, spec: Spec) -> None:
+    """Add a node, or give beliefs to one that has none. Its parents must have theirs."""
+    check_name(name)
+    if name in store.index and name not in store.unstated:
+        raise _repeated(name)
+    node = store.index.get(name, len(store.names))
+    try:
+        parents = parent_numbers(store, name, links_of(spec))
+        parent_sizes = tuple(store.sizes[parent] for parent in parents)
+        size = size_of(spec, parent_sizes)
+        statement = read_statement([spec], size, parent_sizes)
+        details = read_details(store, spec, size)
+    except StatementError as fault:
+        raise wording.misstated(name, fault) from None
+    sample = np.array([spec.get("sample", 1)], float)
+    elements = spec.get("elements") or store.elements.get(name)
+    piece = as_piece(store, [name], np.array([node]), np.array([parents], np.int64).T, statement, sample, elements)
+    if node == len(store.names):
+        store.extend([name], size)
+    store.sizes[node] = size
+    store.unstated.pop(name, None)
+    store.keep(piece)
+    if (statement.by_moments and parents) or "sample" in spec:
+        store.statements[node] = statement, 0
+    for table, value in details:
+        table[name] = value
+
+
+def add_nodes(store: NodeStore, names: Iterable[str], parents: Any, spec: Spec) -> None:
+    """Add regressions of one shape from arrays."""
+    if isinstance(names, str):
+        raise ModelError(f"add_nodes takes a list of names. For the one node {names!r}, use add_node.")
+    names = names.tolist() if hasattr(names, "tolist") else list(names)
+    if not names:
+        return
+    if set(map(type, names)) != {str} or "" in names:
+        names = [check_name(name) for name in names]
+    start = len(store.names)
+    if not store.index.keys().isdisjoint(names):
+        raise _repeated(next(name for name in names if name in store.index))
+    store.extend(names, 0)
+    try:
+        if len(store.index) != len(store.names):
+            raise _repeated(next(name for i, name in enumerate(names, start) if store.index[name] != i))
+        numbers = _parent_table(store, names, parents)
+        earlier = {store.sizes[parent] for parent in np.unique(numbers[numbers < start]).tolist()}
+        if bool(len(numbers)) != ("coef" in spec):
+            raise StatementError("coef", "and parents must be given together")
+        if "noise_var" not in spec:
+            raise StatementError("noise_var", "is missing. Give 0 if the parents determine the nodes exactly")
+        statement = read_regressions(len(names), len(numbers), max(earlier, default=None), spec)
+        size = len(statement.var)
+        if len(earlier | ({size} if (numbers >= start).any() else set())) > 1 or 0 in earlier:
+            raise StatementError("parents", "must all be of one size, and have beliefs already. Use add_node")
+        details = read_details(store, spec, size)
+        nodes = np.arange(start, len(store.names))
+        store.keep(as_piece(store, names, nodes, numbers, statement, elements=spec.get("elements")))
+    except BaseException as fault:
+        for name in names:
+            store.index.pop(name, None)
+        del store.names[start:], store.sizes[start:]
+        if isinstance(fault, StatementError):
+            raise wording.misstated(names[fault.member if fault.member < len(names) else 0], fault) from None
+        raise
+    store.sizes[start:] = [size] * len(names)
+    for table, value in details:
+        table.update(dict.fromkeys(names, value))
+
+
+def check_name(name: object) -> str:
+    if not isinstance(name, str) or not name:
+        raise ModelError(f"A node's name must be text, and not empty, but got {name!r}.")
+    return str(name)
+
+
+def parent_numbers(store: NodeStore, name: str, parents: Iterable[str]) -> list[int]:
+    try:
+        if name in parents:
+            raise ModelError(f"The arcs form a cycle: {name} → {name}. A node cannot be its own parent.", name)
+        return [store.index[parent] for parent in parents]
+    except KeyError as unknown:
+        hint = suggestion(unknown.args[0], store.names) or " Add it, or correct the name."
+        raise ModelError(
+            f"Node {name!r}: its parent {unknown.args[0]!r} is not a node.{hint}", name, "parents"
+        ) from None
+
+
+def read_details(store: NodeStore, spec: Spec, size: int | None) -> Details:
+    """Check the keys that are not beliefs."""
+    details: Details = []
+    if "elements" in spec:
+        given = spec["elements"]
+        elements = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else ()
+        if not elements or not all(isinstance(element, str) and element for element in elements):
+            raise StatementError("elements", "must be a list of names")
+        if len(set(elements)) != len(elements) or size not in (None, len(elements)):
+            raise StatementError("elements", f"must be {size or len(elements)} different names: {listing(elements)}")
+        details.append((store.elements, tuple(map(str, elements))))
+    if "label" in spec:
+        if not isinstance(spec["label"], str):
+            raise StatementError("label", "must be text")
+        details.append((store.labels, spec["label"]))
+    if "pos" in spec:
+        if (position := as_floats(spec["pos"], "pos")).shape != (2,):
+            raise StatementError("pos", "must be two numbers, x and y")
+        details.append((store.positions, tuple(position.tolist())))
+    if "sample" in spec:
+        if not isinstance(spec["sample"], int | np.integer) or not 1 <= spec["sample"] < 2**53:
+            raise StatementError("sample", "must be a whole number, at least 1")
+        details.append((store.samples, int(spec["sample"])))
+    return details
+
+
+def as_piece(
+    store: NodeStore,
+    names: Sequence[str],
+    nodes: Ints,
+    parents: Ints,
+    statement: Statement,
+    samples: Floats | None = None,
+    elements: Sequence[str] | None = None,
+) -> Piece:
+    """Check that a statement is coherent, and turn it into regressions. The mean of a sample has 1/n of the noise.
+
+    Several nodes by moments may come at once only if each has one parent, whose own moments were stated.
+    """
+    coef, intercept, var, slack, factors = statement.links, statement.centre, statement.var, None, None
+    key = statement.keys[1]
+    try:
+        factors = noise.factor(var)
+        if statement.by_moments and len(parents):
+            key = "cov"
+            parent_mean, parent_root = _parents_prior(store, parents)
+            coef, root, slack = moments.regress(var, statement.links, parent_root)
+            intercept, var, factors = intercept - stacks.apply(coef, parent_mean), stacks.gram(root), None
+    except NegativeVarianceError as fault:
+        name = names[fault.member]
+        own = elements or store.elements.get(name) or wording.default_elements(name, len(var))
+        above = [store.names[parent] for parent in parents[:, fault.member]] if key == "cov" else []
+        labels = [*own, *chain.from_iterable(map(store.elements_of, above))]
+        raise wording.incoherent(name, key, fault.weights, labels, fault.variance) from None
+    except TooDenseError as fault:
+        raise wording.too_dense(names[0], fault.size) from None
+    if samples is not None and (samples != 1).any():
+        var, factors = var / samples, None
+    return Piece(nodes, parents, statement.parent_sizes, coef, intercept, var, slack, factors)
+
+
+def _parents_prior(store: NodeStore, parents: Ints) -> tuple[Floats, Floats]:
+    if len(parents) == 1 and all(stated := [store.stated_moments(parent) for parent in parents[0].tolist()]):
+        means, variances = (np.array(column) for column in zip(*filter(None, stated), strict=True))
+        return means.T, noise.roots(stacks.as_stack(variances))
+    mean, root = store.ancestry.joint(parents[:, 0].tolist())
+    return mean[:, None], root[:, :, None]
+
+
+def _parent_table(store: NodeStore, names: list[str], parents: Any) -> Ints:
+    """The numbers of each node's parents, with a row for each parent."""
+    rows = [] if parents is None else parents.tolist() if hasattr(parents, "tolist") else parents
+    if not isinstance(rows, Sequence) or isinstance(rows, str | Mapping):
+        raise StatementError("parents", "must be a list with a row of names for each node")
+    if not rows:
+        return np.zeros((0, len(names)), np.int64)
+    kinds = set(map(type, rows))
+    if len(rows) != len(names) or (kinds != {str} and (str in kinds or len(set(map(len, rows))) > 1)):
+        raise StatementError("parents", f"must have {len(names)} rows of equal length, one for each name")
+    try:
+        flat = rows if kinds == {str} else chain.from_iterable(rows)
+        numbers = np.fromiter(map(store.index.__getitem__, flat), np.int64).reshape(len(names), -1).T
+    except KeyError:
+        for name, row in zip(names, rows, strict=True):
+            parent_numbers(store, name, [row] if isinstance(row, str) else row)
+        raise
+    if (late := (numbers >= np.arange(store.index[names[0]], len(store.names))).any(axis=0)).any():
+        raise StatementError("parents", "must come before it in the list of names", int(late.argmax()))
+    if (twice := (np.diff(np.sort(numbers, axis=0), axis=0) == 0).any(axis=0)).any():
+        raise StatementError("parents", "has one name twice. Add up its coefficients", int(twice.argmax()))
+    return np.ascontiguousarray(numbers)
+
+
+def _repeated(name: str) -> ModelError:
+    return ModelError(f"There is already a node named {name!r}. Give each node its own name.", name)
