@@ -70,8 +70,9 @@ def _arc_group(arc: Arc, arrow: arcs.Arrow, content: Content, line: str) -> str:
     return svg.tag("g", line, *arrow.marks, tip=tip, class_="arc", data_parent=arc[0], data_child=arc[1])
 
 
-def _body(content: Content, options: DrawingOptions, boxes: bool) -> tuple[str, Box]:
+def _body(content: Content, whole: Outline, options: DrawingOptions, boxes: bool) -> tuple[str, Box]:
     theme, faces, correlations = theme_of(options), content.faces, options.get("path_correlations", True)
+    parents = content.outline.parents
     texts = {name: labels.Label.of(face) for name, face in faces.items()}
     orbits = {
         name: list(satellites(face, theme, correlations and content.view == "evidence")) for name, face in faces.items()
@@ -83,16 +84,18 @@ def _body(content: Content, options: DrawingOptions, boxes: bool) -> tuple[str, 
     near = max(radii.values()) + 2
     far = REACH if any(orbits.values()) else near
     room = Room(
-        arcs_of(content.outline.parents),
+        arcs_of(parents),
         {name: label.size for name, label in texts.items()},
+        leaves=faces.keys() - {parent for own in whole.parents.values() for parent in own},
         reach=max(near, far - NODE_GAP / 2),
         arc_length=arcs.length_needed(content.flows.values(), boxes),
         label_side=1 if options.get("direction") in ("down", "up") else 1j,
     )
     layout = arrange(room, content.outline.positions, options)
 
-    # Arrowheads stop short of a ring that is hedged with numbers.
-    heads = {name: REACH if content.flows and len(orbits[name]) > 2 else radii[name] + 1 for name in faces}
+    # Arrowheads stop short of a ring that is hedged with marks.
+    crowded = {name for name in faces if len(orbits[name]) > 2 and (content.flows or len(parents[name]) > 3)}
+    heads = {name: REACH if name in crowded else radii[name] + 1 for name in faces}
     arrows = {
         (a, b): arcs.Arrow.between_rings(route, radii[a], heads[b], content.flows.get((a, b)))
         for (a, b), route in layout.routes.items()
@@ -117,7 +120,7 @@ def _body(content: Content, options: DrawingOptions, boxes: bool) -> tuple[str, 
 
 def _picture(content: Content, whole: Outline, options: DrawingOptions) -> Picture:
     boxes = bool(content.flows) and options.get("arc_boxes", len(content.flows) <= _FEW_ARCS)
-    body, bounds = _body(content, options, boxes)
+    body, bounds = _body(content, whole, options, boxes)
     return compose(
         body,
         bounds,

@@ -1,7 +1,8 @@
 """Prior against adjusted intervals across many nodes: a band along a series, or a row for each of a few."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from bldiagram.errors import DiagramError
 from bldiagram.model.drawing import PlotOptions
-from bldiagram.model.records import Floats
+from bldiagram.model.records import Flag, Floats
 from bldiagram.render.options import plot_options, theme_of
 from bldiagram.render.parts import glyphs, svg, wording
 from bldiagram.render.parts.axes import TICK_SIZE, Scale, band, bottom_axis, framed, in_focus, interval_bar, number_row
@@ -18,6 +19,7 @@ from bldiagram.render.parts.page import Entry, Legend, compose
 from bldiagram.render.parts.text import shorten, text_width
 from bldiagram.render.parts.theme import INK, PAPER, Theme, tint
 from bldiagram.render.picture import Picture
+from bldiagram.render.selection import label_of
 from bldiagram.render.series import Observed, Series, gather
 
 if TYPE_CHECKING:
@@ -79,6 +81,15 @@ def _named_ticks(labels: Sequence[str], xs: Floats) -> list[tuple[float, str]]:
     return [(xs[place], shorten(labels[place], widest - 8, TICK_SIZE)) for place in range(0, len(labels), every)]
 
 
+def _warning_rules(flags: Mapping[float, Flag], theme: Theme) -> Iterator[str]:
+    """A badge over a dotted rule at each x, with its node's name where there is room before the next."""
+    for x, limit in pairwise([*sorted(flags), _FRAME.right + 10]):
+        flag = flags[x]
+        rule = svg.stroke(f"M0,8V{_FRAME.height + 12}", theme.larger, 0.8, stroke_dasharray="2 3")
+        name = svg.text(flag.node, 11, TICK_SIZE) * (x + text_width(flag.node, TICK_SIZE) + 21 < limit)
+        yield svg.moved(x - 12j, rule, glyphs.badge(theme), name, tip=flag.message)
+
+
 def _as_band(series: Series, x: Floats | None, x_label: str, y_label: str, theme: Theme) -> _Plot:
     along = np.arange(len(series.labels), dtype=float) if x is None else x
     across = Scale.covering(along, _FRAME.left, _FRAME.right, padding=0.01)
@@ -103,16 +114,15 @@ def _as_band(series: Series, x: Floats | None, x_label: str, y_label: str, theme
         strip = Box.at(complex(xs[place], _FRAME.centre.imag), _FRAME.width / len(xs), _FRAME.height)
         parts.append(svg.rect(strip, _tip(series, place), fill="none", pointer_events="all", class_="interval"))
     parts.append(_readings(series, [complex(xs[place], up(value)) for place, value, _ in series.readings]))
-    for place, message in list(series.warnings.items())[-_FEW:]:
-        rule = svg.stroke(f"M0,8V{_FRAME.height + 12}", theme.larger, 0.8, stroke_dasharray="2 3")
-        parts.append(svg.moved(xs[place] - 12j, rule, glyphs.badge(theme), tip=message))
+    parts += _warning_rules({float(xs[place]): flag for place, flag in list(series.warnings.items())[-_FEW:]}, theme)
 
     swatch = Box.at(0, 18, 12)
     prior = Entry(svg.rect(swatch, fill=_PRIOR_BAND), _prior_words(series, up))
+    beyond = Entry(interval_bar(8j, -8j, (True, True), _PRIOR_BAR, 4), "Prior ± 2 sd (wider than the plot)")
     return _Plot(
         "".join(parts),
         Box.union([bounds, _FRAME.grown(9), Box(0, -22 * bool(series.warnings), 0, 0)]),
-        Entry("", "The prior is wider than the plot") if fills_plot else prior,
+        beyond if fills_plot else prior,
         svg.rect(swatch, fill=tint(colour, 0.3)) + svg.stroke("M-9,0H9", colour, 2),
     )
 
@@ -136,7 +146,7 @@ def _as_rows(series: Series, value_label: str, theme: Theme) -> _Plot:
         name = svg.text(label, y - 10, 12.5, "end")
         parts.append(svg.tag("g", name, prior, adjusted, tip=_tip(series, place), class_="interval"))
         if place in series.warnings:
-            parts.append(svg.moved(frame.right + 14 + y, glyphs.badge(theme), tip=series.warnings[place]))
+            parts.append(svg.moved(frame.right + 14 + y, glyphs.badge(theme), tip=series.warnings[place].message))
     parts.append(
         _readings(series, [complex(across(value), _ROW * (place + 0.5)) for place, value, _ in series.readings])
     )
@@ -175,10 +185,14 @@ def intervals(
     else:
         plot = _as_rows(series, x_label or y_label, theme)
 
-    keys = [plot.prior, Entry(plot.adjusted, "Adjusted ± 2 sd" if results.has_data else "Expectation ± 2 sd")]
+    keys = [Entry(plot.adjusted, "Adjusted ± 2 sd" if results.has_data else "Expectation ± 2 sd")]
     keys += [Entry(_reading(0), "Observed")] * bool(series.readings)
     keys += [Entry(glyphs.badge(theme), "Warning")] * bool(series.warnings)
-    about = series.names[0] if len(series.names) == 1 else f"{len(series.names):,} nodes"
+    keys += [plot.prior] * results.has_data
+    first, last = (label_of(results.outline, series.names[end]) for end in (0, -1))
+    about = (
+        first if len(series.names) == 1 else f"{first} to {last}" if series.ordered else f"{len(series.names):,} nodes"
+    )
     about += f", element {element}" * (element is not None)
     return compose(
         plot.markup,
@@ -186,6 +200,6 @@ def intervals(
         title=results.outline.title,
         subtitle=f"{'Prior and adjusted' if results.has_data else 'Prior'} beliefs about {about}",
         description=f"Expectation ± 2 standard deviations, from {series.labels[0]} to {series.labels[-1]}.",
-        legend=Legend(keys if results.has_data else keys[1:]),
+        legend=Legend(keys),
         options=settings,
     )

@@ -8,7 +8,7 @@ from bldiagram.errors import DiagramError
 from bldiagram.model.records import Outline
 from bldiagram.output import write_whole
 
-_PNG_SCALE = 3.0  # about 300 dots to the inch
+_PNG_SCALE = 3.0  # pixels to a unit of the SVG
 _PNG_PIXELS = 40e6
 
 

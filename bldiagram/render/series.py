@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bldiagram.errors import DiagramError
-from bldiagram.model.records import Floats
+from bldiagram.model.records import Flag, Floats
 from bldiagram.render.parts.axes import SPREAD, number_row
 from bldiagram.render.selection import element_index, label_of, require_nodes
 
@@ -43,7 +43,7 @@ class Series:
     prior: Beliefs
     adjusted: Beliefs
     readings: Sequence[Reading]
-    warnings: dict[int, str]  # by place
+    warnings: dict[int, Flag]  # by place, the worst last
     ordered: bool  # as a time series is, or the elements of one node
 
 
@@ -123,6 +123,6 @@ def gather(results: "Results", names: Sequence[str] | None, element: str | int |
         Beliefs(prior_mean, prior_sd),
         Beliefs(mean, sd),
         readings,
-        {place_of[flag.node]: flag.message for flag in flags},
+        {place_of[flag.node]: flag for flag in flags},
         ordered=len(places) == 1 or (linked and len(labels) == len(places)),
     )

@@ -1,7 +1,7 @@
 """A node's data trajectory: beliefs about each element as they stood after each stage."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 import numpy as np
@@ -28,7 +28,7 @@ _ROOMY = 52.0  # the narrowest column that has room for numbers
 _ROW_TITLES = "Resolves", "Size ratio", "Path correlation"
 
 
-class _Column(NamedTuple):
+class Column(NamedTuple):
     title: str
     mean: Floats  # after a planned stage, the last that is known
     sd: Floats
@@ -36,13 +36,15 @@ class _Column(NamedTuple):
     colour: str
 
 
-def _columns(results: "Results", name: str, theme: Theme) -> list[_Column]:
-    node = results[name]
-    columns = [_Column("prior", node.prior_mean, node.prior_sd, False, RULE)]
+def histories(results: "Results", names: Iterable[str], theme: Theme) -> dict[str, list[Column]]:
+    """Beliefs at first and after each stage. A stage's beliefs cost a pass over the diagram, so nodes share it."""
+    columns = {name: [Column("prior", results[name].prior_mean, results[name].prior_sd, False, RULE)] for name in names}
     for key, stage in enumerate(results.stages):
-        beliefs = results.after(stage.name)[name]
-        mean = columns[-1].mean if beliefs.mean is None else beliefs.mean
-        columns.append(_Column(stage.name, mean, np.sqrt(np.diag(beliefs.var)), stage.planned, theme.line(key)))
+        beliefs = results.after(stage.name)
+        for name, history in columns.items():
+            moments = beliefs[name]
+            mean = history[-1].mean if moments.mean is None else moments.mean
+            history.append(Column(stage.name, mean, moments.sd, stage.planned, theme.line(key)))
     return columns
 
 
@@ -51,7 +53,7 @@ def _mark(low: complex, middle: complex, high: complex, cut: tuple[bool, bool], 
     return interval_bar(low, high, cut, colour, 4, planned) + dot
 
 
-def _panel(columns: Sequence[_Column], element: int, pitch: float, height: float) -> tuple[str, float, bool]:
+def _panel(columns: Sequence[Column], element: int, pitch: float, height: float) -> tuple[str, float, bool]:
     """One element's panel, the x at which it begins, and whether an interval runs off it."""
     means, sds = np.array([(column.mean[element], column.sd[element]) for column in columns]).T
     ends = means[:, None] + SPREAD * sds[:, None] * [-1, 1]
@@ -75,9 +77,9 @@ def _panel(columns: Sequence[_Column], element: int, pitch: float, height: float
     return "".join(parts), left, bool(ends.min() < up.low or ends.max() > up.high)
 
 
-def _step_marks(step: Step, column: _Column, roomy: bool, theme: Theme) -> str:
+def _step_marks(step: Step, column: Column, roomy: bool, theme: Theme) -> str:
     """A stage's entries in the three rows under the panels."""
-    ratio = "" if step.size_ratio is None else wording.number(step.size_ratio, 2)
+    ratio = "" if step.size_ratio is None else wording.number(step.size_ratio, 3 if step.size_ratio >= 1 else 2)
     parts = []
     if roomy:
         parts.append(svg.text(wording.percent(step.resolution), 0, TICK_SIZE, "middle"))
@@ -90,7 +92,7 @@ def _step_marks(step: Step, column: _Column, roomy: bool, theme: Theme) -> str:
     return svg.tag("g", *parts, tip=f"{step.source}: {wording.describe(step, not column.planned)}")
 
 
-def _footer(columns: Sequence[_Column], steps: Sequence[Step], pitch: float, theme: Theme) -> tuple[str, float]:
+def _footer(columns: Sequence[Column], steps: Sequence[Step], pitch: float, theme: Theme) -> tuple[str, float]:
     """The stages' names and diagnostics, and the height that they take."""
     every, parts, lines = math.ceil(_ROOMY / pitch), [], 1
     for index in range(0, len(columns), every):
@@ -100,20 +102,19 @@ def _footer(columns: Sequence[_Column], steps: Sequence[Step], pitch: float, the
     y = 14.0 * lines + 12
     if not steps:
         return "".join(parts), y
-    titled = list(enumerate(_ROW_TITLES))[0 if every == 1 else 2 :]
+    rows = 3 if any(step.path_correlation is not None for step in steps) else 2
+    titled = list(enumerate(_ROW_TITLES))[0 if every == 1 else 2 : rows]
     parts += [svg.text(title, complex(-7, y + 20 * row), TICK_SIZE, "end", fill=MUTED) for row, title in titled]
     for index, step in enumerate(steps, 1):
         parts.append(svg.moved(complex(pitch * (index + 0.5), y), _step_marks(step, columns[index], every == 1, theme)))
-    return "".join(parts), y + 64
+    return "".join(parts), y + (64 if rows == 3 else 28)
 
 
-def _legend(columns: Sequence[_Column], steps: Sequence[Step], runs_off: bool, theme: Theme) -> Legend:
+def _legend(columns: Sequence[Column], steps: Sequence[Step], runs_off: bool, theme: Theme) -> Legend:
     def sample(planned: bool) -> str:
         return _mark(13j, 0, -13j, (False, False), theme.line(0), planned)
 
-    notes = [
-        Entry(sample(False), "Expectation ± 2 standard deviations." + " A point: it runs off the scale." * runs_off)
-    ]
+    notes = [Entry(sample(False), "Expectation ± 2 standard deviations." + " An arrow runs off the scale." * runs_off)]
     if columns[-1].planned:
         notes.append(Entry(sample(True), "A planned stage: the width is known already, but not where it will lie."))
     if any(step.path_correlation is not None for step in steps):
@@ -129,10 +130,19 @@ def trajectory(
     """Each element's expectation ± 2 sd after each stage. Unless `elements` are named, the first six are shown."""
     settings = plot_options(options, results.outline)
     require_nodes([name], results.outline.parents)
+    return plot_history(results, name, histories(results, [name], theme_of(settings))[name], elements, settings)
+
+
+def plot_history(
+    results: "Results",
+    name: str,
+    columns: Sequence[Column],
+    elements: Sequence[str | int] | None,
+    settings: PlotOptions,
+) -> Picture:
     node, theme, label = results[name], theme_of(settings), label_of(results.outline, name)
     wanted = [elements] if isinstance(elements, str) else elements or range(min(len(node.elements), _PANELS))
     shown = [element_index(name, node.elements, element) for element in wanted]
-    columns = _columns(results, name, theme)
     pitch = max(18.0, min(480 / len(columns), 150), min(900 / len(columns), 68))
     width, height = pitch * len(columns), 190.0 if len(shown) == 1 else 120.0
 

@@ -35,7 +35,7 @@ def _combination(node: "NodeResult", index: int) -> str:
     terms = [
         f"{'−' if coefficients[i] < 0 else '+'} {wording.number(abs(coefficients[i]))} "
         + shorten(node.elements[i], 90, _SIZE)
-        for i in heavy[:_TERMS]
+        for i in sorted(heavy[:_TERMS])
     ]
     # Each term stays on one line.
     return " ".join(term.replace(" ", "\xa0") for term in terms).removeprefix("+\xa0") + " …" * (len(heavy) > _TERMS)

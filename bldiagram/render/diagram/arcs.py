@@ -18,6 +18,7 @@ from bldiagram.render.parts.theme import MUTED, Theme, tint
 _PLAIN = "#7a7a7a"
 _SEARCH_STEP = 7.0
 _TRIES = 40
+_LONG = 600.0  # a box in the middle of a longer arc would be far from either node
 
 
 @dataclass
@@ -66,9 +67,10 @@ class Arrow:
                 return
 
     def add_box(self, markup: str, space: Space) -> None:
-        """The box, near the middle and off other arcs. Its outline is covered by a row of discs."""
+        """The box, near the middle of a short arc, and off other arcs. Its outline is covered by a row of discs."""
         half, best, least = glyphs.BOX_LENGTH / 2, None, math.inf
-        for steps, distance in self._stations((self._distances[-1] - glyphs.ARROW_LENGTH) / 2, half):
+        length = self._distances[-1] - glyphs.ARROW_LENGTH
+        for steps, distance in self._stations(length / 2 if length < _LONG else length - 70, half):
             if steps >= least:
                 break
             back, front = self._at(distance - half), self._at(distance + half)

@@ -97,20 +97,15 @@ def _estimates(node: "NodeResult") -> list[str]:
     if len(node.elements) > _FEW_ELEMENTS:
         return []
     values = [wording.estimate(mean, sd) for mean, sd in zip(node.mean.tolist(), node.sd.tolist(), strict=True)]
-    return (
-        values if len(values) == 1 else [f"{name}  {value}" for name, value in zip(node.elements, values, strict=True)]
-    )
+    if len(values) == 1:
+        return values
+    return [f"{name}: {value}".replace(": =", " =") for name, value in zip(node.elements, values, strict=True)]
 
 
-def _resolved(sectors: Sequence[Sector], by: str) -> str:
-    known, all_of_it = (sum(s.extent for s in sectors if everything or not s.hatched) for everything in (False, True))
-    if wording.percent(known) == wording.percent(all_of_it):
-        return f"{wording.percent(known)} {by}"
-    return (
-        f"{wording.percent(known)} → {wording.percent(all_of_it)}"
-        if known
-        else f"{wording.percent(all_of_it)} if known"
-    )
+def _resolved(sectors: Sequence[Sector], by: str) -> list[str]:
+    known, promised = ([sector.extent for sector in sectors if sector.hatched == hatched] for hatched in (False, True))
+    lines = [f"{wording.percent(sum(known))} {by}"] if known else []
+    return lines + [f"{'+' * bool(known)}{wording.percent(sum(promised))} if known"] * (sum(promised) >= 0.0005)
 
 
 class _Reader:
@@ -121,6 +116,7 @@ class _Reader:
         self.results = results.since(options["baseline"]) if "baseline" in options else results
         self.has_data = results.has_data
         self.numbers = options.get("numbers", len(shown.parents) <= _FEW_NODES)
+        self.verb = "by parents" if self.view == "parents" else "resolved" if self.has_data else "if known"
         self.keys: dict[int, tuple[str, bool]] = {}
         stages = list(enumerate(results.stages, 1)) if self.view == "evidence" else []
         self.stages = {stage.name: (place, stage) for place, stage in stages}
@@ -128,7 +124,8 @@ class _Reader:
         self.last_stage = max((place for place, stage in stages if not stage.planned), default=None)
         # A few parents get a colour each. With more, a colour stands for a place in the order of a node's parents.
         parents = dict.fromkeys(parent for name in shown.parents for parent in results.outline.parents[name])
-        few = len(parents) <= len(theme_of(options).sources)
+        children = sum(bool(results.outline.parents[name]) for name in shown.parents)
+        few = len(parents) <= len(theme_of(options).sources) or children == 1
         self.own_colours = {parent: key for key, parent in enumerate(parents)} if few else {}
 
     def _sectors(self, node: "NodeResult") -> list[Sector]:
@@ -158,13 +155,13 @@ class _Reader:
         node, overall = self.results[name], self.whole[name]
         sectors, label, observed = self._sectors(node), label_of(self.whole.outline, name), overall.observed.mean()
         estimates = _estimates(overall)
-        resolved = _resolved(sectors, "resolved" if self.view == "evidence" else "by parents") if sectors else ""
+        resolved = _resolved(sectors, self.verb)
         warned = [sector for sector in sectors if sector.step.warning]
         surprises = [sector.tip for sector in warned]
         if node.residual.warning:
             surprises.append(f"Residual: {wording.describe(node.residual)}")
         facts = [name if label == name else f"{label} ({name})", *(estimates or [f"{len(node.elements):,} elements"])]
-        facts += [resolved, "observed" if observed == 1 else "partly observed" if observed else ""]
+        facts += [*resolved, "observed" if observed == 1 else "partly observed" if observed else ""]
         goes_without_saying = not node.rank or (observed == 1 and self.view == "evidence")
         return Face(
             name,
@@ -176,7 +173,7 @@ class _Reader:
             self.entered.get(name),
             "\n".join(surprises),
             warned[0].stage if warned else self.last_stage,
-            list(filter(None, [*estimates, "" if goes_without_saying else resolved])) if self.numbers else (),
+            estimates + resolved * (not goes_without_saying) if self.numbers else (),
         )
 
 

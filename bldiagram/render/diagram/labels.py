@@ -15,6 +15,7 @@ _NAME_SIZE, _NUMBER_SIZE = 14.0, 11.5
 _LEADING = 1.22
 _WIDEST = 132.0
 _PADDING = 1.5
+_APART = 12.0
 _SIDES = (1j, -1j, 1, -1, 1 + 1j, -1 + 1j, 1 - 1j, -1 - 1j)
 
 
@@ -72,7 +73,9 @@ def place(
         for penalty, box in _candidates(label, centres[name], near, far, side):
             if penalty >= least:
                 break
-            if box == boxes[name] or space.is_free((box, 0.4)):
+            # Clear space on its far side leaves no doubt whose label it is.
+            beyond = Box.at(box.centre + _APART * unit(box.centre - centres[name]), box.width, box.height)
+            if box == boxes[name] or (space.is_free((box, 0.4)) and space.is_free((beyond, 0.4))):
                 cost = penalty + space.arcs_under(box)
                 if cost < least:
                     boxes[name], least = box, cost

@@ -50,9 +50,9 @@ def _swatch(key: int, hatched: bool, numbered: bool, theme: Theme) -> str:
     return svg.rect(box, fill=PAPER, stroke=theme.line(key), stroke_width=0.6) + lines + number
 
 
-def _wedges_sample(theme: Theme) -> str:
+def _wedges_sample(theme: Theme, key: int) -> str:
     return (
-        svg.stroke(glyphs.arc_outline(11, 0.01, 0.49), theme.colour(0), 2.8)
+        svg.stroke(glyphs.arc_outline(11, 0.01, 0.49), theme.colour(key), 2.8)
         + svg.stroke(glyphs.arc_outline(11, 0.51, 0.99), MUTED, 1.5, stroke_dasharray="1.5 2")
         + svg.stroke("M-10,0H10", RULE, 0.6)
     )
@@ -69,10 +69,11 @@ def _box_sample(theme: Theme, has_data: bool) -> str:
 
 def _notes(content: Content, options: DrawingOptions, boxes: bool, correlations: bool) -> Iterator[Entry]:
     theme, faces = theme_of(options), content.faces.values()
+    first = next(iter(content.keys), 0)
     source = "stage" if content.view == "evidence" else "parent"
     whole = "uncertainty at the baseline" if "baseline" in options else "prior uncertainty"
     yield Entry(
-        ring_sample(theme, next(iter(content.keys), 0)),
+        ring_sample(theme, first),
         f"Ring: {whole}. Each {source} fills the share it resolves, anticlockwise from 3\xa0o'clock.",
     )
     if hatched := [sector for face in faces for sector in face.sectors if sector.hatched]:
@@ -84,7 +85,7 @@ def _notes(content: Content, options: DrawingOptions, boxes: bool, correlations:
     if any(face.wedges or face.residual for face in faces):
         residual = "The dotted hub" if options.get("centre") == "aligned" else "The dotted one"
         yield Entry(
-            _wedges_sample(theme),
+            _wedges_sample(theme, first),
             f"Centre: a wedge for each {source} that matters. {residual} is the node's own noise.",
         )
         yield from shading_notes(theme)

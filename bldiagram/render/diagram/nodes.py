@@ -1,6 +1,6 @@
 """A node's ring and centre."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from bldiagram.model.records import Step
 from bldiagram.render.diagram.content import Content, Face, Sector
@@ -15,7 +15,7 @@ BARE_RADIUS = 17.0
 
 _HAIRLINE = 1e-4  # of a turn: a thinner sector could not be seen or pointed at
 _FITS_A_NUMBER = 0.055
-_NUMBERED_WEDGES = 7
+_NUMBERED_WEDGES = 12  # as many numbers as fit round the centre
 
 
 @cache
@@ -53,16 +53,19 @@ def holds_its_number(sector: Sector) -> bool:
     return not sector.hatched and sector.extent >= _FITS_A_NUMBER * (1.25 if sector.key > 8 else 1)
 
 
-def wedge(step: Step, start: float, end: float, rim: str | None, theme: Theme, inner: float = 0) -> str:
-    """A wedge of the centre. Its rim has its source's colour, or is dotted for the residual."""
+@lru_cache(maxsize=512)
+def _wedge_frame(start: float, end: float, inner: float, rim: str | None) -> tuple[str, str]:
+    """What lies under a wedge's shading, and over it. The rim has the source's colour; a residual's is dotted."""
     gap = min(0.008, (end - start) / 4) if end - start < 1 else 0
     outline = glyphs.arc_outline(_RIM, start + gap, end - gap)
-    return (
-        svg.path(glyphs.sector_outline(inner, _RIM, start, end), fill=PAPER)
-        + glyphs.diagnostic(_CENTRE, start, end, step.size_ratio or 0, theme, inner)
-        + (svg.stroke(outline, rim, 2.8) if rim else svg.stroke(outline, MUTED, 1.5, stroke_dasharray="1.5 2"))
-        + (svg.stroke(glyphs.spokes(inner, _CENTRE, [start, end]), RULE, 0.6) if gap else "")
-    )
+    edge = svg.stroke(outline, rim, 2.8) if rim else svg.stroke(outline, MUTED, 1.5, stroke_dasharray="1.5 2")
+    sides = svg.stroke(glyphs.spokes(inner, _CENTRE, [start, end]), RULE, 0.6) if gap else ""
+    return svg.path(glyphs.sector_outline(inner, _RIM, start, end), fill=PAPER), edge + sides
+
+
+def _wedge(step: Step, start: float, end: float, rim: str | None, theme: Theme, inner: float = 0) -> str:
+    under, over = _wedge_frame(start, end, inner, rim)
+    return under + glyphs.diagnostic(_CENTRE, start, end, step.size_ratio or 0, theme, inner) + over
 
 
 def _centre(face: Face, theme: Theme, aligned: bool, last_stage: int | None) -> str:
@@ -72,15 +75,21 @@ def _centre(face: Face, theme: Theme, aligned: bool, last_stage: int | None) -> 
     for index, sector in enumerate(wedges):
         start, extent = (sector.start, sector.extent) if aligned else (index * share, share)
         colour = theme.colour(sector.key)
-        drawn = wedge(sector.step, start, start + extent, colour, theme, hub)
-        if sector.numbered and not aligned and 1 < len(wedges) <= _NUMBERED_WEDGES:
+        drawn = _wedge(sector.step, start, start + extent, colour, theme, hub)
+        if (
+            theme.grey
+            and sector.numbered
+            and not aligned
+            and sector.extent < 1 - _HAIRLINE
+            and share >= 1 / _NUMBERED_WEDGES
+        ):
             at = polar(_CENTRE, start + extent / 2)
             drawn += svg.circle(at, 4.8, fill=PAPER, stroke=RULE, stroke_width=0.4) + glyphs.number_on(
                 sector.key, at, PAPER
             )
         parts.append(svg.tag("g", drawn, tip=sector.tip, class_="wedge", data_stage=sector.stage))
     if face.residual:
-        drawn = wedge(face.residual, 0 if aligned else 1 - share, 1, None, theme)
+        drawn = _wedge(face.residual, 0 if aligned else 1 - share, 1, None, theme)
         if aligned and wedges:
             drawn = svg.moved(0, drawn, scale=_HUB / _RIM)
         tip = f"Residual of {face.label}: {wording.describe(face.residual)}"

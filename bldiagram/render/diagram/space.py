@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import product
+from itertools import chain, product, repeat
 
 import numpy as np
 
@@ -63,8 +63,8 @@ class Space:
         """How much arc a box would cover, in cells."""
         top, bottom = int(box.top // ARC_CELL), int(box.bottom // ARC_CELL) + 1
         columns = range(int(box.left // ARC_CELL) * _ROW, int(box.right // ARC_CELL) * _ROW + 1, _ROW)
-        arcs = self._arcs
-        return sum(arcs[cell] for column in columns for cell in arcs.keys() & range(column + top, column + bottom))
+        cells = chain.from_iterable([range(column + top, column + bottom) for column in columns])
+        return sum(map(self._arcs.get, cells, repeat(0)))
 
     def bounds(self) -> Box:
         shapes = {shape for bucket in self._shapes.values() for shape in bucket}

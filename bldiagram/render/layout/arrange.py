@@ -1,10 +1,12 @@
 """Choosing a layout: pinned, in layers, in folded rows, or in circles."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from bldiagram.model.drawing import Direction, DrawingOptions
+from bldiagram.render.layout.buses import in_layers_with_buses
 from bldiagram.render.layout.folding import fold
 from bldiagram.render.layout.layers import footprints, in_circles, in_layers
 from bldiagram.render.layout.pinning import connect, settle, spread
@@ -27,13 +29,16 @@ def _extent(centres: Mapping[str, complex]) -> Box:
 def _circles_if_better(room: Room, layered: Layout) -> Layout | None:
     """A bushy tree, such as a hierarchy, makes a tall thin column of layers but a compact set of circles."""
     column = _extent(layered.centres)
-    if column.height < max(_TALL, 2.5 * column.width) or len(room.arcs) > 1.5 * len(room.labels):
+    if column.height < max(_TALL, 2.5 * column.width):
+        return None
+    busiest = max(Counter(end for arc in room.arcs for end in arc).values(), default=0)
+    if len(room.arcs) - busiest > len(room.labels):  # far from a tree, even without its busiest node
         return None
     circles = in_circles(room)
     if circles is None:
         return None
     centres = spread(room, circles)
-    return connect(room, centres) if _extent(centres).height < 0.7 * column.height else None
+    return connect(room, centres) if _extent(centres).height < 0.8 * column.height else None
 
 
 def arrange(room: Room, positions: Mapping[str, tuple[float, float]], options: DrawingOptions) -> Layout:
@@ -43,6 +48,6 @@ def arrange(room: Room, positions: Mapping[str, tuple[float, float]], options: D
         if len(centres) < len(room.labels):
             centres = settle(room, centres, in_layers(room).mapped(turn).centres)
         return connect(room, centres)
-    layered = in_layers(room)
+    layered = in_layers_with_buses(room)
     circles = None if "direction" in options else _circles_if_better(room, layered)
     return circles or fold(layered, footprints(room), options.get("wrap")).mapped(turn)

@@ -6,12 +6,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from bldiagram.render.dot import Arc
-from bldiagram.render.layout.plan import Layout
+from bldiagram.render.layout.plan import LANE, Layout
 from bldiagram.render.parts.geometry import Cubic, Route
 
 _LONG = 1700.0  # a layout shorter than this is never folded unasked
 _SLENDER = 4.0  # nor is one less than this many times as long as it is broad
-_LANE = 7.0
 _GUTTER = 16.0
 _LEAD = 14.0  # keeps a sweep's turn clear of the arrowhead
 
@@ -37,7 +36,9 @@ def _layers_per_row(layout: Layout, footprints: Mapping[str, complex], layers: i
     if length < max(_LONG, _SLENDER * breadth):
         return layers
     wanted = max(2.0, layers * max(math.sqrt(length * breadth), 1100) / length)
-    return 5 * round(wanted / 5) if wanted > 8 else math.ceil(layers / math.ceil(layers / wanted))
+    # Best is a count that fills every row, such as ten for a century.
+    even = [count for count in range(math.ceil(0.7 * wanted), int(1.3 * wanted) + 1) if layers % count == 0]
+    return min(even, key=lambda count: abs(count - wanted), default=math.ceil(layers / math.ceil(layers / wanted)))
 
 
 def _pieces(route: Route, cuts: list[float]) -> dict[int, Route]:
@@ -72,14 +73,14 @@ def fold(layout: Layout, footprints: Mapping[str, complex], per_row: int | None)
     for row, start in enumerate([2 * min(at.real for at in layout.centres.values()) - gaps[0], *cuts]):
         shifts.append(complex(-start, y - min(heights[row])))
         gutters.append(y + max(heights[row]) - min(heights[row]) + _GUTTER)
-        y = gutters[-1] + _LANE * len(lanes[row]) + _GUTTER
+        y = gutters[-1] + LANE * len(lanes[row]) + _GUTTER
 
     def joined(arc: Arc) -> Route:
         cubics: list[Cubic] = []
         for row, part in pieces[arc].items():
             placed = part.mapped(shifts[row].__add__)
             if cubics:
-                aside = _LANE * lanes[row - 1][arc[0]]
+                aside = LANE * lanes[row - 1][arc[0]]
                 out, back, level = cubics[-1][3], placed.start, 1j * (gutters[row - 1] + aside)
                 right, left = out + _LEAD + aside, back - _LEAD - aside
                 cubics += Route.rounded([out, right, right.real + level, left.real + level, left, back], 14).cubics

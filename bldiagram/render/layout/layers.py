@@ -10,7 +10,7 @@ import pygraphviz
 
 from bldiagram.render.dot import Arc, Attributes, digraph, identifiers
 from bldiagram.render.layout.plan import NODE_GAP, Layout, Room
-from bldiagram.render.parts.geometry import Route, unit
+from bldiagram.render.parts.geometry import Route, polar, turns_of
 
 # Graphviz sees empty boxes, so it never looks for a font.
 _NODE = {"label": "", "shape": "box", "fixedsize": "true"}
@@ -58,7 +58,7 @@ def footprints(room: Room) -> dict[str, complex]:
 def _readings(room: Room) -> set[Arc]:
     """In a time series, the arcs from each state to its one reading. The two belong in the same layer."""
     children, parents = Counter(a for a, _ in room.arcs), Counter(b for _, b in room.arcs)
-    hanging = [(a, b) for a, b in room.arcs if parents[b] == 1 and not children[b]]
+    hanging = [(a, b) for a, b in room.arcs if parents[b] == 1 and b in room.leaves]
     readings = Counter(a for a, _ in hanging)
     linked = {end for a, b in room.arcs if readings[a] == readings[b] == 1 and children[a] <= 3 for end in (a, b)}
     return {(a, b) for a, b in hanging if a in linked} if 3 * len(linked) > len(room.labels) else set()
@@ -97,7 +97,10 @@ def in_circles(room: Room) -> dict[str, complex] | None:
     hub = networkx.barycenter(graph)[0]
     nodes = {name: {"root": "true"} if name == hub else {} for name in room.labels}
     found = _run("twopi", nodes, {arc: {} for arc in room.arcs}, ranksep="20").centres
-    circles = [{name: unit(found[name] - found[hub]) for name in layer} for layer in networkx.bfs_layers(graph, hub)]
+    # Many spokes leave an opening at the bottom, for the hub's label.
+    opening = min(0.22, 5 / len(graph[hub])) * (len(graph[hub]) > 6)
+    turns = {name: (opening / 2 - 0.25) + turns_of(at - found[hub]) % 1 * (1 - opening) for name, at in found.items()}
+    circles = [{name: polar(1, turns[name]) for name in layer} for layer in networkx.bfs_layers(graph, hub)]
     pitch = statistics.median(map(abs, footprints(room).values())) + NODE_GAP
     radii = [0.0]
     for circle in circles[1:]:

@@ -70,7 +70,7 @@ def in_focus(wanted: Floats, others: Floats, stretch: float) -> Floats:
 
 def left_axis(scale: Scale, left: float, right: float) -> tuple[str, float]:
     """Grid lines with their values, and the x at which the values begin."""
-    ticks = scale.ticks(38)
+    ticks = scale.ticks(30)
     grid = svg.stroke("".join(f"M{left:.2f},{y:.2f}H{right:.2f}" for y, _ in ticks), FAINT, 0.8)
     values = [svg.text(words, complex(left - 7, y), TICK_SIZE, "end", fill=MUTED) for y, words in ticks]
     return grid + "".join(values), left - 8 - max((text_width(words, TICK_SIZE) for _, words in ticks), default=0)

@@ -1,6 +1,7 @@
 """The marks that pictures and legends are made of. Each is drawn about the origin."""
 
 import math
+from functools import lru_cache
 
 from bldiagram.render.parts import svg
 from bldiagram.render.parts.geometry import Box, polar
@@ -14,6 +15,7 @@ ARROW_LENGTH = 9.0
 _HATCH_SPACING = 4.5
 
 
+@lru_cache(maxsize=1024)
 def arc_outline(radius: float, start: float, end: float, move: str = "M") -> str:
     """Part of a circle, between two shares of a turn. Drawn in halves, since one SVG arc cannot be a whole circle."""
     curve = f"A{radius:.2f},{radius:.2f} 0 0 {int(end < start)} "
@@ -86,6 +88,7 @@ def diagnostic(radius: float, start: float, end: float, size_ratio: float, theme
     return svg.path(outline, fill=colour, class_="diagnostic", data_size_ratio=f"{size_ratio:.6g}")
 
 
+@lru_cache(maxsize=256)
 def path_correlation(value: float, colour: str = MUTED) -> str:
     """A pie filled to the magnitude, under its sign."""
     sign = "M-4,0H4" + ("M0,-4V4" if value >= 0 else "")
@@ -114,6 +117,7 @@ def number_on(key: int, at: complex, background: str) -> str:
     return svg.text(str(key + 1), at, 8.5, "middle", True, fill=ink_on(background), pointer_events="none")
 
 
+@lru_cache(maxsize=256)
 def number_tag(key: int, colour: str) -> str:
     return svg.circle(0, TAG_RADIUS, fill=PAPER, stroke=colour, class_="number") + number_on(key, 0, PAPER)
 

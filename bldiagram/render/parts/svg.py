@@ -2,10 +2,10 @@
 
 import html
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 
 from bldiagram.render.parts.geometry import Box, Route
-from bldiagram.render.parts.text import printable
+from bldiagram.render.parts.text import other_font, printable
 
 Value = str | float | None
 
@@ -20,18 +20,17 @@ def xy(point: complex) -> str:
     return f"{point.real:.2f},{point.imag:.2f}"
 
 
-@cache
-def _attribute_name(keyword: str) -> str:
-    return keyword.rstrip("_").replace("_", "-")
+@lru_cache(maxsize=4096)  # most attributes recur on every node
+def _attribute(keyword: str, value: Value) -> str:
+    if value is None:
+        return ""
+    written = escape(value) if isinstance(value, str) else f"{round(float(value), 2) + 0:.8g}"
+    return f' {keyword.rstrip("_").replace("_", "-")}="{written}"'
 
 
 def tag(name: str, /, *children: str, tip: str | None = None, **attributes: Value) -> str:
     """An element. `children` are markup; `tip` is its tooltip. `class_` is `class`, and `data_name` is `data-name`."""
-    opening = name
-    for key, value in attributes.items():
-        if value is not None:
-            written = escape(value) if isinstance(value, str) else f"{round(value, 2) + 0:.8g}"
-            opening += f' {_attribute_name(key)}="{written}"'
+    opening = name + "".join(map(_attribute, attributes, attributes.values()))
     title = "" if tip is None else f"<title>{escape(tip)}</title>"
     return f"<{opening}>{title}{''.join(children)}</{name}>"
 
@@ -50,7 +49,7 @@ def rect(box: Box, tip: str | None = None, **attributes: Value) -> str:
 
 
 def path(outline: str, tip: str | None = None, **attributes: Value) -> str:
-    return tag("path", d=outline, tip=tip, **attributes)
+    return f'<path d="{outline}"' + tag("path", tip=tip, **attributes).removeprefix("<path")
 
 
 def stroke(outline: str, colour: str, width: float = 1, tip: str | None = None, **attributes: Value) -> str:
@@ -74,6 +73,7 @@ def text(words: str, at: complex, size: float, anchor: str = "start", bold: bool
         x=at.real,
         y=at.imag + size * _CAP_HEIGHT / 2,
         font_size=size,
+        font_family=other_font(words),
         text_anchor=None if anchor == "start" else anchor,
         font_weight="bold" if bold else None,
         **attributes,

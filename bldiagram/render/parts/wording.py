@@ -17,7 +17,7 @@ def number(value: float, digits: int = 3) -> str:
 def to_precision(value: float, unit: float, digits: int = 2) -> str:
     """With the digits that matter beside `unit`: down to the last of its first `digits`."""
     if not unit > 0:
-        return number(value, 6)
+        return number(value, 7 if math.isclose(value, float(f"{value:.7g}"), rel_tol=1e-13) else 4)  # as it was typed
     places = digits - 1 - math.floor(math.log10(float(f"{unit:.1e}")))
     rounded = round(float(value), places) + 0.0
     if 0 < places <= 5 and abs(rounded) < 1e7:

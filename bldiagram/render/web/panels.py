@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from bldiagram.model.drawing import ThemeName
 from bldiagram.model.records import Flag, ParentStep
 from bldiagram.render.parts import wording
 from bldiagram.render.parts.svg import escape, tag
+from bldiagram.render.parts.theme import THEMES
 from bldiagram.render.selection import label_of
-from bldiagram.render.trajectory import trajectory
+from bldiagram.render.trajectory import Column, histories, plot_history
 from bldiagram.render.web import tables
 from bldiagram.render.web.tables import STEP_COLUMNS, step_row, words
 from bldiagram.render.wheel import wheel
@@ -24,6 +26,10 @@ class Panels:
     results: "Results"
     ids: Mapping[str, str]  # of the nodes that have a panel
     theme: ThemeName
+
+    @cached_property
+    def _histories(self) -> dict[str, list[Column]]:
+        return histories(self.results, self.ids, THEMES[self.theme])
 
     def _link(self, name: str) -> str:
         label = label_of(self.results.outline, name)
@@ -58,7 +64,7 @@ class Panels:
         parts += [words("p", flag.message, class_="flagged") for flag in self.results.warnings if flag.node == name]
         parts += [tables.beliefs(node), *self._steps(node)]
         if node.stages:
-            plot = trajectory(self.results, name, theme=self.theme, title="")
+            plot = plot_history(self.results, name, self._histories[name], None, {"theme": self.theme, "title": ""})
             parts += [words("h3", "Data trajectory"), plot.svg]
         if node.rank > 1 and self.results.has_data:  # the wheel of one direction says no more than the ring
             parts += [words("h3", "Canonical wheel"), wheel(self.results, name, theme=self.theme, title="").svg]
