@@ -79,7 +79,7 @@ def _panel(columns: Sequence[Column], element: int, pitch: float, height: float)
 
 def _step_marks(step: Step, column: Column, roomy: bool, theme: Theme) -> str:
     """A stage's entries in the three rows under the panels."""
-    ratio = "" if step.size_ratio is None else wording.number(step.size_ratio, 3 if step.size_ratio >= 1 else 2)
+    ratio = "" if step.size_ratio is None else wording.ratio(step.size_ratio)
     parts = []
     if roomy:
         parts.append(svg.text(wording.percent(step.resolution), 0, TICK_SIZE, "middle"))

@@ -57,7 +57,7 @@ def _wheel(node: "NodeResult", theme: Theme) -> str:
         drawn = svg.path(glyphs.sector_outline(0, _OUTER, start, end), fill=PAPER)
         drawn += _filled(_INNER, _OUTER, start, end, resolution, theme)
         if ratio is not None:
-            tip += f", size ratio {wording.number(ratio)}"
+            tip += f", size ratio {wording.ratio(ratio)}"
             drawn += glyphs.diagnostic(_CENTRE, start, end, ratio, theme)
         if index % math.ceil(rank / _NUMBERED) == 0 and index <= rank - rank / _NUMBERED:
             drawn += svg.text(str(index + 1), polar(_OUTER + 13, (start + end) / 2), _SIZE, "middle", True)
@@ -88,7 +88,7 @@ def _table(node: "NodeResult") -> tuple[str, float]:
         first, *rest = wrap(_combination(node, index), _RIGHT - _COLUMNS[3], _SIZE, most=_TERMS + 1)
         resolution = wording.percent(node.canonical_resolutions[index])
         parts.append(svg.stroke(f"M{_COLUMNS[0]},{y}H{_RIGHT}", FAINT))
-        parts.append(row(y + 12, str(index + 1), resolution, "–" if ratio is None else wording.number(ratio), first))
+        parts.append(row(y + 12, str(index + 1), resolution, "–" if ratio is None else wording.ratio(ratio), first))
         parts += [row(y + 27 + 15 * i, "", "", "", words) for i, words in enumerate(rest)]
         y += 24 + 15 * len(rest)
     if node.rank > _LISTED:

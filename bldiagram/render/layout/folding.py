@@ -37,7 +37,7 @@ def _layers_per_row(layout: Layout, footprints: Mapping[str, complex], layers: i
         return layers
     wanted = max(2.0, layers * max(math.sqrt(length * breadth), 1100) / length)
     # Best is a count that fills every row, such as ten for a century.
-    even = [count for count in range(math.ceil(0.7 * wanted), int(1.3 * wanted) + 1) if layers % count == 0]
+    even = [count for count in range(math.ceil(0.65 * wanted), int(1.3 * wanted) + 1) if layers % count == 0]
     return min(even, key=lambda count: abs(count - wanted), default=math.ceil(layers / math.ceil(layers / wanted)))
 
 

@@ -15,7 +15,7 @@ from bldiagram.render.picture import Picture
 
 _MARGIN = 16.0
 _NARROWEST = 580.0
-_WIDEST_TEXT = 1000.0  # on a wider page the heading and legend grow, to stay legible when it is shrunk to fit
+_WIDEST_TEXT = 1200.0  # on a wider page the heading and legend grow, to stay legible when it is shrunk to fit
 _SIZE, _LINE = 11.5, 14.5
 _COLUMN, _SAMPLE = 285.0, 58.0
 

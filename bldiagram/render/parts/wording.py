@@ -40,6 +40,10 @@ def percent(share: float) -> str:
     return f"{abs(share):.{int(near_an_end)}%}"
 
 
+def ratio(size_ratio: float) -> str:
+    return f"{size_ratio:.2f}" if 0.01 <= size_ratio < 10 else number(size_ratio, 3 if size_ratio > 1 else 1)
+
+
 def signed(correlation: float) -> str:
     return f"{correlation:+.2f}".replace("-", "−")
 
@@ -57,7 +61,7 @@ def describe(step: Step, known: bool = True) -> str:
     """A step's numbers in one line."""
     facts = [f"{'resolves' if known else 'would resolve'} {percent(step.resolution)}"]
     if step.size_ratio is not None:
-        facts.append(f"size ratio {number(step.size_ratio)}{' (warning)' * step.warning}")
+        facts.append(f"size ratio {ratio(step.size_ratio)}{' (warning)' * step.warning}")
     if step.path_correlation is not None:
         facts.append(f"path correlation {signed(step.path_correlation)}")
     return ", ".join(facts)

@@ -47,7 +47,7 @@ def beliefs(node: "NodeResult") -> str:
 
 
 def step_row(heading: str, step: Step, **attributes: Value) -> str:
-    ratio = "–" if step.size_ratio is None else wording.number(step.size_ratio) + " (warning)" * step.warning
+    ratio = "–" if step.size_ratio is None else wording.ratio(step.size_ratio) + " (warning)" * step.warning
     correlation = "–" if step.path_correlation is None else wording.signed(step.path_correlation)
     cells = wording.percent(step.resolution), ratio, correlation
     return row(heading, cells, class_="flagged" if step.warning else None, **attributes)
