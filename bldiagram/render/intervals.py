@@ -1,7 +1,7 @@
 """Prior against adjusted intervals across many nodes: a band along a series, or a row for each of a few."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from bldiagram.model.results import Results
 
 _PRIOR_BAND, _PRIOR_BAR = "#efefef", "#d2d2d2"
+_SPECK = "#a0a0a0"
 _FRAME = Box(0, 0, 720, 290)
 _ROW, _ROWS_WIDTH = 21.0, 470.0
 _FEW, _MOST_ROWS = 12, 100
@@ -61,7 +62,7 @@ def _reading(at: complex, radius: float = 2.8, tip: str | None = None) -> str:
 def _readings(series: Series, points: Sequence[complex]) -> str:
     if len(points) > _MOST_TIPS:  # one speck for each pixel that holds any
         specks = dict.fromkeys(f"M{point.real:.0f},{point.imag:.0f}h0" for point in points)
-        return svg.stroke("".join(specks), INK, 1.5, stroke_linecap="round", class_="reading")
+        return svg.stroke("".join(specks), _SPECK, 1.5, stroke_linecap="round", class_="reading")
     tips = (f"{node or series.labels[place]} {wording.estimate(value, 0)}" for place, value, node in series.readings)
     return "".join(
         _reading(point, 2.8 if len(points) < 60 else 2.2, tip) for point, tip in zip(points, tips, strict=True)
@@ -81,8 +82,12 @@ def _named_ticks(labels: Sequence[str], xs: Floats) -> list[tuple[float, str]]:
     return [(xs[place], shorten(labels[place], widest - 8, TICK_SIZE)) for place in range(0, len(labels), every)]
 
 
-def _warning_rules(flags: Mapping[float, Flag], theme: Theme) -> Iterator[str]:
-    """A badge over a dotted rule at each x, with its node's name where there is room before the next."""
+def _warning_rules(worst_first: Sequence[tuple[float, Flag]], theme: Theme) -> Iterator[str]:
+    """Badges over dotted rules for the worst warnings that have room, and their nodes' names where those do too."""
+    flags: dict[float, Flag] = {}
+    for x, flag in worst_first[:_FEW]:
+        if all(abs(x - other) > 2.4 * glyphs.MARK_RADIUS for other in flags):
+            flags[x] = flag
     for x, limit in pairwise([*sorted(flags), _FRAME.right + 10]):
         flag = flags[x]
         rule = svg.stroke(f"M0,8V{_FRAME.height + 12}", theme.larger, 0.8, stroke_dasharray="2 3")
@@ -106,15 +111,17 @@ def _as_band(series: Series, x: Floats | None, x_label: str, y_label: str, theme
         else [band(*_envelope(xs[order], up(series.prior.ends[:, order])), _PRIOR_BAND, class_="prior")]
     )
     shape = _envelope(xs[order], up(series.adjusted.ends[:, order]))
-    parts += [axes, band(*shape, colour, fill_opacity=0.3, class_="adjusted")]
+    readings = _readings(series, [complex(xs[place], up(value)) for place, value, _ in series.readings])
+    specks = len(series.readings) > _MOST_TIPS  # so many would hide the band, so they go beneath it
+    parts += [axes, readings * specks, band(*shape, colour, fill_opacity=0.3, class_="adjusted")]
     at, lows, highs = _envelope(xs[order], np.tile(up(series.adjusted.mean[order]), (2, 1)))
     line = dict.fromkeys(np.column_stack([at + 1j * lows, at + 1j * highs]).ravel().tolist())
     parts.append(svg.stroke(svg.polyline(line), colour, 2 if len(xs) <= _MOST_TIPS else 1, stroke_linejoin="round"))
     for place in range(len(xs)) if len(xs) <= _MOST_TIPS else ():
         strip = Box.at(complex(xs[place], _FRAME.centre.imag), _FRAME.width / len(xs), _FRAME.height)
         parts.append(svg.rect(strip, _tip(series, place), fill="none", pointer_events="all", class_="interval"))
-    parts.append(_readings(series, [complex(xs[place], up(value)) for place, value, _ in series.readings]))
-    parts += _warning_rules({float(xs[place]): flag for place, flag in list(series.warnings.items())[-_FEW:]}, theme)
+    parts.append(readings * (not specks))
+    parts += _warning_rules([(float(xs[place]), flag) for place, flag in series.warnings.items()], theme)
 
     swatch = Box.at(0, 18, 12)
     prior = Entry(svg.rect(swatch, fill=_PRIOR_BAND), _prior_words(series, up))
@@ -185,9 +192,12 @@ def intervals(
     else:
         plot = _as_rows(series, x_label or y_label, theme)
 
+    reading = _reading(0) if len(series.readings) <= _MOST_TIPS else svg.circle(0, 1.5, fill=_SPECK)
     keys = [Entry(plot.adjusted, "Adjusted ± 2 sd" if results.has_data else "Expectation ± 2 sd")]
-    keys += [Entry(_reading(0), "Observed")] * bool(series.readings)
-    keys += [Entry(glyphs.badge(theme), "Warning")] * bool(series.warnings)
+    keys += [Entry(reading, "Observed")] * bool(series.readings)
+    keys += [Entry(glyphs.badge(theme), "Warning" if len(series.warnings) <= _FEW else "The worst warnings")] * bool(
+        series.warnings
+    )
     keys += [plot.prior] * results.has_data
     first, last = (label_of(results.outline, series.names[end]) for end in (0, -1))
     about = (

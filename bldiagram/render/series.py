@@ -43,7 +43,7 @@ class Series:
     prior: Beliefs
     adjusted: Beliefs
     readings: Sequence[Reading]
-    warnings: dict[int, Flag]  # by place, the worst last
+    warnings: dict[int, Flag]  # by place, the worst first
     ordered: bool  # as a time series is, or the elements of one node
 
 
@@ -115,7 +115,10 @@ def gather(results: "Results", names: Sequence[str] | None, element: str | int |
     place_of = {name: next(iter(own.values())) for name, own in places.items() if len(own) == 1}
     if len(labels) == len(places):
         place_of |= {reading.node: reading.place for reading in readings if reading.node}
-    flags = [flag for flag in reversed(results.warnings) if flag.kind == "residual" and flag.node in place_of]
+    warnings: dict[int, Flag] = {}
+    for flag in results.warnings:
+        if flag.kind == "residual" and flag.node in place_of:
+            warnings.setdefault(place_of[flag.node], flag)
     linked = all(before in results.outline.parents[after] for before, after in pairwise(places))
     return Series(
         list(places),
@@ -123,6 +126,6 @@ def gather(results: "Results", names: Sequence[str] | None, element: str | int |
         Beliefs(prior_mean, prior_sd),
         Beliefs(mean, sd),
         readings,
-        {place_of[flag.node]: flag for flag in flags},
+        warnings,
         ordered=len(places) == 1 or (linked and len(labels) == len(places)),
     )

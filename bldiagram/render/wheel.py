@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from bldiagram.model.results import Results
 
 _OUTER, _INNER, _CENTRE = 92.0, 52.0, 47.0
-_LISTED, _TERMS, _NUMBERED = 8, 4, 24
+_LISTED, _TERMS, _NUMBERED = 8, 3, 24
 _COLUMNS = 136.0, 222.0, 290.0, 306.0  # number, resolution, size ratio, combination
-_RIGHT = 500.0
+_RIGHT = 530.0
 _SIZE = 12.0
 
 
@@ -38,7 +38,11 @@ def _combination(node: "NodeResult", index: int) -> str:
         for i in sorted(heavy[:_TERMS])
     ]
     # Each term stays on one line.
-    return " ".join(term.replace(" ", "\xa0") for term in terms).removeprefix("+\xa0") + " …" * (len(heavy) > _TERMS)
+    return " ".join(term.replace(" ", "\xa0") for term in terms).removeprefix("+\xa0") + "\xa0…" * (len(heavy) > _TERMS)
+
+
+def _resolved(node: "NodeResult") -> int:
+    return int((node.canonical_resolutions > 1e-9).sum())
 
 
 def _filled(inner: float, outer: float, start: float, end: float, resolution: float, theme: Theme) -> str:
@@ -62,7 +66,8 @@ def _wheel(node: "NodeResult", theme: Theme) -> str:
         if index % math.ceil(rank / _NUMBERED) == 0 and index <= rank - rank / _NUMBERED:
             drawn += svg.text(str(index + 1), polar(_OUTER + 13, (start + end) / 2), _SIZE, "middle", True)
         parts.append(svg.tag("g", drawn, tip=tip, class_="direction"))
-    turns = [index / rank for index in range(rank)] if 1 < rank <= 3 * _NUMBERED else []
+    divided = rank if rank <= _NUMBERED else min(_resolved(node) + 1, rank)
+    turns = [index / rank for index in range(divided)] if 1 < rank <= 3 * _NUMBERED else []
     dividers = (
         glyphs.spokes(0, _CENTRE, turns) + glyphs.spokes(_INNER, _OUTER, turns) + glyphs.arc_outline(_CENTRE, 0, 1)
     )
@@ -83,7 +88,9 @@ def _table(node: "NodeResult") -> tuple[str, float]:
     if not node.rank:
         return row(8, "Nothing is uncertain here, so there are no directions.", "", "", "", fill=MUTED), 16
     parts, y = [row(8, "", "Resolution", "Size ratio", "Direction", fill=MUTED)], 19.0
-    for index in range(min(node.rank, _LISTED)):
+    # The directions that no data touch are arbitrary, and on a large node they are most of them.
+    listed = node.rank if node.rank <= _LISTED else min(max(_resolved(node), 1), _LISTED)
+    for index in range(listed):
         ratio = node.canonical_size_ratios[index]
         first, *rest = wrap(_combination(node, index), _RIGHT - _COLUMNS[3], _SIZE, most=_TERMS + 1)
         resolution = wording.percent(node.canonical_resolutions[index])
@@ -91,8 +98,17 @@ def _table(node: "NodeResult") -> tuple[str, float]:
         parts.append(row(y + 12, str(index + 1), resolution, "–" if ratio is None else wording.ratio(ratio), first))
         parts += [row(y + 27 + 15 * i, "", "", "", words) for i, words in enumerate(rest)]
         y += 24 + 15 * len(rest)
-    if node.rank > _LISTED:
-        parts.append(row(y + 10, "", "", "", f"and {node.rank - _LISTED:,} more", fill=MUTED))
+    if node.rank > listed:
+        parts.append(
+            row(
+                y + 10,
+                "",
+                "",
+                "",
+                f"and {node.rank - listed:,} more" + ", all unresolved" * (_resolved(node) <= listed),
+                fill=MUTED,
+            )
+        )
         y += 20
     return "".join(parts), y
 

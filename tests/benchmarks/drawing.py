@@ -1,7 +1,8 @@
 """Time drawing against Graphviz's own layout of the same simulated 300-node diagrams, in one run.
 
-Run it as `python tests/benchmarks/drawing.py`. Drawing is timed from a fresh analysis to the finished SVG, so it
-includes computing the diagnostics. Graphviz is timed on `to_graphviz()`, from DOT text to positions and routes.
+Run it as `python tests/benchmarks/drawing.py`. Drawing is timed from an analysis to the finished SVG, layout included.
+An analysis computes its diagnostics when they are first drawn, so that first drawing is timed too.
+Graphviz is timed on `to_graphviz()`, from DOT text to positions and routes.
 """
 
 import statistics
@@ -18,6 +19,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from render import diagrams
 
 REPEATS = 7
+VIEWS = "parents", "evidence"
 DIAGRAMS = {
     "network, 450 arcs between any nodes": lambda: diagrams.network(300, 450, seed=1),
     "network, 450 arcs between near nodes": lambda: diagrams.network(300, 450, seed=1, reach=20),
@@ -36,16 +38,18 @@ def lay_out(dot):
     pygraphviz.AGraph(string=dot).layout("dot")
 
 
+def one_run(analysis, dot):
+    first = [seconds(draw, analysis, view=view) for view in VIEWS]
+    return seconds(lay_out, dot), *(seconds(draw, analysis, view=view) for view in VIEWS), *first
+
+
 def main():
-    print(f"{'':38}{'Graphviz':>10}{'parents':>18}{'evidence':>18}")
+    columns = [*VIEWS, *(f"{view}, first" for view in VIEWS)]
+    print(f"{'':38}{'Graphviz':>10}" + "".join(f"{column:>18}" for column in columns))
     for name, build in DIAGRAMS.items():
         dot = to_graphviz(build().outline).source
-        runs = [
-            (seconds(lay_out, dot), seconds(draw, build(), view="parents"), seconds(draw, build(), view="evidence"))
-            for _ in range(REPEATS)
-        ]
-        layout, *views = map(statistics.median, zip(*runs, strict=True))
-        print(f"{name:38}{layout:8.3f} s" + "".join(f"{view:9.3f} s ({view / layout:3.1f}×)" for view in views))
+        layout, *times = map(statistics.median, zip(*(one_run(build(), dot) for _ in range(REPEATS)), strict=True))
+        print(f"{name:38}{layout:8.3f} s" + "".join(f"{taken:8.3f} s ({taken / layout:4.1f}×)" for taken in times))
 
 
 if __name__ == "__main__":

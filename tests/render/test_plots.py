@@ -39,6 +39,18 @@ def test_a_wheel_is_filled_to_the_canonical_resolutions(glucose):
     assert "1.01\xa0G0 −\xa00.114\xa0G2" in texts(root)
 
 
+def test_a_wheel_lists_only_the_resolved_directions_of_a_large_node():
+    root = parse(wheel(diagrams.field(size=60, readings=6), "field"))
+    assert len(of_class(root, "direction")) == 60
+    assert "and 54 more, all unresolved" in texts(root)
+
+
+def test_a_long_series_gives_a_small_file():
+    picture = intervals(diagrams.series(2000))
+    assert len(path_points(of_class(parse(picture), "adjusted")[0].get("d"))) <= 2 * picture.width
+    assert faults(picture) == []
+
+
 def test_a_wheel_of_a_known_quantity_says_so():
     diagram = bl.Diagram()
     diagram.add_node("c", mean=3, var=0)

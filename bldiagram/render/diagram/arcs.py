@@ -58,7 +58,7 @@ class Arrow:
             if first <= (distance := wanted + step * _SEARCH_STEP) <= last:
                 yield abs(step), distance
 
-    def add_bead(self, markup: str, radius: float, at_head: bool, space: Space) -> None:
+    def add_bead(self, markup: str, radius: float, space: Space, at_head: bool) -> None:
         """A round mark, as near one end as there is room."""
         for _, distance in self._stations(math.inf if at_head else radius + 8, radius + 1.5):
             if space.is_free(shape := disc(at := self._at(distance), radius + 0.7)):
@@ -66,7 +66,7 @@ class Arrow:
                 self.marks.append(svg.moved(at, markup))
                 return
 
-    def add_box(self, markup: str, space: Space) -> None:
+    def add_box(self, markup: str, space: Space) -> bool:
         """The box, near the middle of a short arc, and off other arcs. Its outline is covered by a row of discs."""
         half, best, least = glyphs.BOX_LENGTH / 2, None, math.inf
         length = self._distances[-1] - glyphs.ARROW_LENGTH
@@ -79,7 +79,7 @@ class Arrow:
             shapes = [disc(centre, glyphs.BOX_WIDTH / 2 + 2) for centre in centres]
             if all(map(space.is_free, shapes)):
                 covered = sum(space.arcs_under(Box.at(centre, 10, 10)) for centre in centres)
-                cost = steps + max(covered - 22, 0) + 2 * (glyphs.BOX_LENGTH - abs(front - back))
+                cost = steps + max(covered - 20, 0) + 2 * (glyphs.BOX_LENGTH - abs(front - back))
                 if cost < least:
                     best, least = (at, heading, shapes), cost
         if best:
@@ -89,6 +89,7 @@ class Arrow:
             # The resolution's bar stays on top, whichever way the arc points.
             turn = f"rotate({math.degrees(cmath.phase(heading)):.1f})" + " scale(1,-1)" * (heading.real < -0.01)
             self.marks.append(svg.tag("g", markup, transform=f"translate({svg.xy(at)}) {turn}", class_="arc-box"))
+        return best is not None
 
     def line(self, theme: Theme) -> str:
         colour, width = (theme.line(self.sector.key), 1.8) if self.sector else (_PLAIN, 1.2)
@@ -126,18 +127,23 @@ def _box(sector: Sector, theme: Theme) -> str:
     )
 
 
-def add_marks(arrows: Iterable[Arrow], boxes: bool, correlations: bool, theme: Theme, space: Space) -> None:
+def add_beads(arrows: Iterable[Arrow], correlations: bool, theme: Theme, space: Space) -> None:
+    """Each arc's path correlation at its head, and its number at its tail."""
     shaded = [(arrow, arrow.sector) for arrow in arrows if arrow.sector]
     for arrow, _ in shaded:
         space.take(arrow.head)
     for arrow, sector in shaded if correlations else ():
         if (correlation := _step(sector).arriving.path_correlation) is not None:
-            arrow.add_bead(
-                glyphs.path_correlation(correlation, theme.line(sector.key)), glyphs.MARK_RADIUS, True, space
-            )
+            mark = glyphs.path_correlation(correlation, theme.line(sector.key))
+            arrow.add_bead(mark, glyphs.MARK_RADIUS, space, at_head=True)
     for arrow, sector in shaded:
         if sector.numbered:
-            arrow.add_bead(glyphs.number_tag(sector.key, theme.line(sector.key)), glyphs.TAG_RADIUS, False, space)
-    # Short arcs have the fewest places for a box, so they choose first.
-    for arrow, sector in sorted(shaded, key=lambda item: len(item[0].points)) if boxes else ():
-        arrow.add_box(_box(sector, theme), space)
+            mark = glyphs.number_tag(sector.key, theme.line(sector.key))
+            arrow.add_bead(mark, glyphs.TAG_RADIUS, space, at_head=False)
+
+
+def add_boxes(arrows: Iterable[Arrow], theme: Theme, space: Space) -> bool:
+    """Whether every box found a place. Short arcs have the fewest places, so they choose first."""
+    ordered = sorted(arrows, key=lambda arrow: len(arrow.points))
+    placed = [arrow.add_box(_box(arrow.sector, theme), space) for arrow in ordered if arrow.sector]
+    return all(placed)

@@ -1,5 +1,6 @@
 """What a diagram says, before anything has a place: results turned into sectors, wedges, numbers and tooltips."""
 
+import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -153,7 +154,11 @@ class _Reader:
 
     def face(self, name: str) -> Face:
         node, overall = self.results[name], self.whole[name]
-        sectors, label, observed = self._sectors(node), label_of(self.whole.outline, name), overall.observed.mean()
+        sectors, label, observed = (
+            self._sectors(node),
+            label_of(self.whole.outline, name),
+            statistics.fmean(overall.observed.tolist()),
+        )
         estimates = _estimates(overall)
         resolved = _resolved(sectors, self.verb)
         warned = [sector for sector in sectors if sector.step.warning]
@@ -169,7 +174,7 @@ class _Reader:
             "\n".join(filter(None, facts)),
             sectors,
             node.residual if is_notable(node.residual) else None,
-            float(observed),
+            observed,
             self.entered.get(name),
             "\n".join(surprises),
             warned[0].stage if warned else self.last_stage,

@@ -60,24 +60,36 @@ def _candidates(label: Label, centre: complex, near: float, far: float, first: c
             yield 0.3 * rank, label.beside(centre, radius, side)
 
 
+def _stands_apart(box: Box, centre: complex, space: Space) -> bool:
+    """Whether a place is free, with enough room on its far side to leave no doubt whose label it is."""
+    beyond = Box.at(box.centre + _APART * unit(box.centre - centre), box.width, box.height)
+    return space.is_free((box, 0.4)) and space.is_free((beyond, 0.4))
+
+
 def place(
-    labels: Mapping[str, Label], centres: Mapping[str, complex], near: float, far: float, side: complex, space: Space
+    labels: Mapping[str, Label],
+    centres: Mapping[str, complex],
+    near: float,
+    far: float,
+    side: complex,
+    verge: float,
+    space: Space,
 ) -> dict[str, Box]:
-    """Every label starts in the place that the layout kept for it, and moves only to a free one, so none collide."""
+    """Every label starts in the place that the layout kept for it, and moves only to a free one, so none collide.
+
+    It also tries to stay `verge` away from arcs, to leave room for their boxes.
+    """
     boxes = {name: label.beside(centres[name], far, side) for name, label in labels.items()}
     for box in boxes.values():
         space.take((box, 0.1))
     for name, label in labels.items():
-        space.release((boxes[name], 0.1))
-        least = math.inf
+        kept, least = boxes[name], math.inf
+        space.release((kept, 0.1))
         for penalty, box in _candidates(label, centres[name], near, far, side):
             if penalty >= least:
                 break
-            # Clear space on its far side leaves no doubt whose label it is.
-            beyond = Box.at(box.centre + _APART * unit(box.centre - centres[name]), box.width, box.height)
-            if box == boxes[name] or (space.is_free((box, 0.4)) and space.is_free((beyond, 0.4))):
-                cost = penalty + space.arcs_under(box)
-                if cost < least:
-                    boxes[name], least = box, cost
+            cost = penalty + space.arcs_under(box) + (space.arcs_under(box.grown(verge)) / 4 if verge else 0)
+            if cost < least and (box == kept or _stands_apart(box, centres[name], space)):
+                boxes[name], least = box, cost
         space.take((boxes[name], 0.1))
     return boxes

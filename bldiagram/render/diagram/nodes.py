@@ -11,7 +11,7 @@ from bldiagram.render.parts.theme import INK, MUTED, PAPER, RULE, Theme
 OUTER, INNER = 34.0, 23.0  # the ring's radii
 _RIM, _CENTRE, _HUB = 19.6, 18.2, 7.0
 EDGE = OUTER + 4  # takes in the outline of an observed node
-BARE_RADIUS = 17.0
+_BARE = 17.0
 
 _HAIRLINE = 1e-4  # of a turn: a thinner sector could not be seen or pointed at
 _FITS_A_NUMBER = 0.055
@@ -97,10 +97,14 @@ def _centre(face: Face, theme: Theme, aligned: bool, last_stage: int | None) -> 
     return "".join(parts)
 
 
+def radius(face: Face, content: Content) -> float:
+    return _BARE + 1 if content.view is None else EDGE if face.observed else OUTER + 0.5
+
+
 def body(face: Face, content: Content, theme: Theme, aligned: bool) -> str:
     """All that lies within the node's edge."""
     if content.view is None:
-        return svg.circle(0, BARE_RADIUS, fill=PAPER, stroke=INK, stroke_width=1.4, class_="ring")
+        return svg.circle(0, _BARE, fill=PAPER, stroke=INK, stroke_width=1.4, class_="ring")
     parts = _ring(face, theme) + _centre(face, theme, aligned, content.last_stage)
     if face.observed:
         parts += glyphs.observed_outline(EDGE - 1.3, face.observed == 1, data_stage=face.observed_at)

@@ -1,8 +1,8 @@
 """The record of what has been drawn where, by which labels and marks find a clear place."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from itertools import chain, product, repeat
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from bldiagram.render.parts.geometry import Box, Points
 
 ARC_CELL = 5.0  # arcs are known to this precision
 _BUCKET = 128.0
-_ROW = 1 << 24  # packs a cell's two indices into one integer
 
 Shape = tuple[Box, float]  # all points within a distance of a box, so a disc too
 
@@ -30,14 +29,15 @@ def _buckets(shape: Shape) -> Iterable[tuple[int, int]]:
 class Space:
     """Shapes must not overlap. Arcs may be covered, but are better left clear."""
 
-    def __init__(self, arcs: Iterable[Points]) -> None:
+    def __init__(self, arcs: Sequence[Points]) -> None:
         self._shapes: defaultdict[tuple[int, int], list[Shape]] = defaultdict(list)
-        self._extents: list[Box] = []
-        self._arcs: Counter[int] = Counter()
-        for points in arcs:
-            cells = points.real // ARC_CELL * _ROW + points.imag // ARC_CELL
-            self._arcs.update(set(cells.astype(np.int64).tolist()))
-            self._extents.append(Box.of(points))
+        self._has_arcs = bool(arcs)
+        points = np.concatenate(arcs) if arcs else np.zeros(1, np.complex128)
+        self._extent = Box.of(points)
+        rows = ((points.imag - self._extent.top) / ARC_CELL).astype(np.intp)
+        columns = ((points.real - self._extent.left) / ARC_CELL).astype(np.intp)
+        self._crossed = np.zeros((rows.max() + 1, columns.max() + 1), bool)
+        self._crossed[rows, columns] = self._has_arcs
 
     def take(self, shape: Shape) -> None:
         for bucket in _buckets(shape):
@@ -61,11 +61,16 @@ class Space:
 
     def arcs_under(self, box: Box) -> int:
         """How much arc a box would cover, in cells."""
-        top, bottom = int(box.top // ARC_CELL), int(box.bottom // ARC_CELL) + 1
-        columns = range(int(box.left // ARC_CELL) * _ROW, int(box.right // ARC_CELL) * _ROW + 1, _ROW)
-        cells = chain.from_iterable([range(column + top, column + bottom) for column in columns])
-        return sum(map(self._arcs.get, cells, repeat(0)))
+        x, y = self._extent[:2]
+        left, right = (box[0] - x) / ARC_CELL, (box[2] - x) / ARC_CELL
+        top, bottom = (box[1] - y) / ARC_CELL, (box[3] - y) / ARC_CELL
+        if right < 0 or bottom < 0:
+            return 0
+        cells = self._crossed[max(int(top), 0) : int(bottom) + 1, max(int(left), 0) : int(right) + 1]
+        return int(np.count_nonzero(cells))
 
     def bounds(self) -> Box:
-        shapes = {shape for bucket in self._shapes.values() for shape in bucket}
-        return Box.union([*self._extents, *(box.grown(margin) for box, margin in shapes)]).grown(2)
+        taken = [(*box, margin) for bucket in self._shapes.values() for box, margin in bucket]
+        left, top, right, bottom, margin = np.array(taken).T
+        corners = np.concatenate([left - margin + 1j * (top - margin), right + margin + 1j * (bottom + margin)])
+        return Box.union([Box.of(corners), *[self._extent] * self._has_arcs]).grown(2)

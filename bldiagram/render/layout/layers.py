@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Mapping
 from itertools import combinations
 
-import graphviz
 import pygraphviz
 
 from bldiagram.render.dot import Arc, Attributes, digraph, identifiers
@@ -27,7 +26,8 @@ def _point(text: str) -> complex:
 
 
 def _run(program: str, nodes: Mapping[str, Attributes], arcs: Mapping[Arc, Attributes], **whole: str) -> Layout:
-    graph = pygraphviz.AGraph(string=source(nodes, arcs, whole).source)
+    dot = digraph(nodes, arcs, graph_attr=whole, node_attr=_NODE, edge_attr=_ARC)
+    graph = pygraphviz.AGraph(string=dot.source)
     graph.layout(program)
     ids = identifiers(list(nodes))
     return Layout(
@@ -37,10 +37,6 @@ def _run(program: str, nodes: Mapping[str, Attributes], arcs: Mapping[Arc, Attri
             for a, b in arcs
         },
     )
-
-
-def source(nodes: Mapping[str, Attributes], arcs: Mapping[Arc, Attributes], whole: Attributes) -> graphviz.Digraph:
-    return digraph(nodes, arcs, graph_attr=whole, node_attr=_NODE, edge_attr=_ARC)
 
 
 def footprints(room: Room) -> dict[str, complex]:

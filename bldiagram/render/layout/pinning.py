@@ -51,10 +51,11 @@ def settle(room: Room, pinned: Mapping[str, complex], layered: Mapping[str, comp
         anchor, name = next(frontier, None) or (next(iter(pinned)), next(n for n in layered if n not in centres))
         wanted = centres[anchor] + layered[name] - layered[anchor]
         points, sizes = np.array(list(centres.values())), np.array([room.labels[other] for other in centres])
+        linked = [centres[end] for arc in room.arcs if name in arc for end in arc if end in centres]
         for step in count():
             spot = wanted + polar(30 * step**0.5, 0.382 * step)  # a sunflower's spiral
             clear = _crowding(room, points - spot, np.array(room.labels[name]), sizes).max() <= 1.01
-            if clear and abs(spot - centres[anchor]) >= 2 * room.reach + 0.7 * room.arc_length:
+            if clear and all(abs(spot - end) >= 2 * room.reach + 0.9 * room.arc_length for end in linked):
                 centres[name] = spot
                 break
     return centres

@@ -41,7 +41,7 @@ class Box(NamedTuple):
 
     @classmethod
     def of(cls, points: Points) -> "Box":
-        return cls(points.real.min(), points.imag.min(), points.real.max(), points.imag.max())
+        return cls(*map(float, (points.real.min(), points.imag.min(), points.real.max(), points.imag.max())))
 
     @classmethod
     def union(cls, boxes: Iterable["Box"]) -> "Box":
@@ -62,14 +62,6 @@ class Box(NamedTuple):
 
     def grown(self, margin: float) -> "Box":
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
-
-    def meets(self, other: "Box") -> bool:
-        left, top, right, bottom = other
-        return self[0] < right and left < self[2] and self[1] < bottom and top < self[3]
-
-    def distance(self, point: complex) -> float:
-        x, y = point.real, point.imag
-        return math.hypot(max(self[0] - x, 0, x - self[2]), max(self[1] - y, 0, y - self[3]))
 
 
 def line(start: complex, end: complex) -> Cubic:
@@ -145,6 +137,11 @@ class Route:
 
     def beyond(self, centre: complex, radius: float) -> "Route":
         """What is left once the route has come out of a circle."""
+        start, *controls, end = self.cubics[0]
+        heading = unit(end - start)
+        is_straight = all(abs(((point - start) / heading).imag) < 0.05 for point in controls)
+        if is_straight and start == centre and abs(end - start) > radius:  # most are, and they need no search
+            return Route([line(start + radius * heading, end), *self.cubics[1:]])
         return self.cut(lambda point: abs(point - centre) > radius)[1]
 
     def points(self, spacing: float) -> Points:

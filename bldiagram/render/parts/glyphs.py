@@ -18,9 +18,9 @@ _HATCH_SPACING = 4.5
 @lru_cache(maxsize=1024)
 def arc_outline(radius: float, start: float, end: float, move: str = "M") -> str:
     """Part of a circle, between two shares of a turn. Drawn in halves, since one SVG arc cannot be a whole circle."""
-    curve = f"A{radius:.2f},{radius:.2f} 0 0 {int(end < start)} "
-    stops = [(start + end) / 2, end] if abs(end - start) > 0.4 else [end]
-    return move + xy(polar(radius, start)) + "".join(curve + xy(polar(radius, stop)) for stop in stops)
+    curve = f"A{radius:.4g},{radius:.4g} 0 0 {int(end < start)} "
+    halfway = curve + xy(polar(radius, (start + end) / 2)) if abs(end - start) > 0.4 else ""
+    return move + xy(polar(radius, start)) + halfway + curve + xy(polar(radius, end))
 
 
 def sector_outline(inner: float, outer: float, start: float, end: float) -> str:
@@ -34,16 +34,20 @@ def spokes(inner: float, outer: float, turns: list[float]) -> str:
     return "".join(svg.polyline([polar(inner, turn), polar(outer, turn)]) for turn in turns)
 
 
+@lru_cache(maxsize=256)  # whole strokes are the same on every ring
+def _slant(inner: float, outer: float, foot: float, lean: float, *shares: float) -> str:
+    return svg.polyline(polar(inner + share * (outer - inner), foot + share * lean) for share in shares)
+
+
 def _hatch_outline(inner: float, outer: float, start: float, end: float) -> str:
     """Slanted strokes across a sector. They are real lines: a pattern needs an id, and ids clash in a notebook."""
     lean = (outer - inner) / (math.tau * outer)
     step = 1 / round(math.tau * outer / _HATCH_SPACING)
-    strokes = []
-    for index in range(math.ceil((start - lean) / step), math.ceil(end / step)):
-        foot = index * step
-        shares = max(0.0, (start - foot) / lean), min(1.0, (end - foot) / lean)
-        strokes.append(svg.polyline(polar(inner + share * (outer - inner), foot + share * lean) for share in shares))
-    return "".join(strokes)
+    feet = (index * step for index in range(math.ceil((start - lean) / step), math.ceil(end / step)))
+    return "".join(
+        _slant(inner, outer, foot, lean, max(0.0, (start - foot) / lean), min(1.0, (end - foot) / lean))
+        for foot in feet
+    )
 
 
 def sector(
