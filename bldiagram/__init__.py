@@ -15,12 +15,37 @@ from bldiagram.errors import DataError, DiagramError, ModelError
 
 if TYPE_CHECKING:
     from bldiagram.analysis import Analysis
+    from bldiagram.comparing import compare
     from bldiagram.diagram import Diagram, load
+    from bldiagram.exchangeable import Exchangeable, learn_variance
+    from bldiagram.files.data import read_columns
+    from bldiagram.model.kernels import kernel
 
-__all__ = ["Analysis", "DataError", "Diagram", "DiagramError", "ModelError", "load"]
+__all__ = [
+    "Analysis",
+    "DataError",
+    "Diagram",
+    "DiagramError",
+    "Exchangeable",
+    "ModelError",
+    "compare",
+    "kernel",
+    "learn_variance",
+    "load",
+    "read_columns",
+]
 
 # Imported on first use, so that `bldiagram --help` need not wait for SciPy.
-_MODULES = {"Analysis": "analysis", "Diagram": "diagram", "load": "diagram"}
+_MODULES = {
+    "Analysis": "analysis",
+    "Diagram": "diagram",
+    "Exchangeable": "exchangeable",
+    "compare": "comparing",
+    "kernel": "model.kernels",
+    "learn_variance": "exchangeable",
+    "load": "diagram",
+    "read_columns": "files.data",
+}
 
 if not TYPE_CHECKING:
 

@@ -3,22 +3,95 @@
 Like the diagram, this class only passes calls on, and imports what it needs when it is first used.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
+from bldiagram.model.beliefs import Beliefs, Targets
 from bldiagram.model.drawing import DrawingOptions, PlotOptions
 from bldiagram.model.evidence import Evidence, Stages, in_stages
+from bldiagram.model.graph import Names, listed
+from bldiagram.model.passes import Passes
 from bldiagram.model.readings import read_data
 from bldiagram.model.results import Results
 from bldiagram.model.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    import pandas as pd
+
+    from bldiagram.methods.design import Design
+    from bldiagram.methods.forecasts import Forecasts
+    from bldiagram.methods.joint import Joint
+    from bldiagram.methods.kinematics import Revisions
+    from bldiagram.methods.withdrawal import Withdrawal
     from bldiagram.render.picture import Picture
     from bldiagram.render.report import Report
+
+_ROWS_SHOWN = 60
 
 
 class Analysis(Results):
     """What `Diagram.adjust` returns. `analysis[name]` holds the results for one node."""
+
+    def __repr__(self) -> str:
+        from bldiagram.files.text import analysis_text
+
+        return analysis_text(self, most=_ROWS_SHOWN)
+
+    def to_frame(self, kind: Literal["elements", "steps", "arcs"] = "elements") -> "pd.DataFrame":
+        """A tidy table, with a row for each element, for each step of each node, or for each arc."""
+        from bldiagram.files.frames import to_frame
+
+        return to_frame(self, kind)
+
+    def joint(self, targets: Targets) -> "Joint":
+        """Any nodes, elements and combinations as one target, in the order given.
+
+        A combination is a label with its weights: `{"rise": {"G2": 1, "G0": -1}}`.
+        """
+        from bldiagram.methods.joint import Joint
+
+        return Joint(self.passes, targets)
+
+    def adjust(self, data: Any, stages: Stages | None = None, *, ignore: Names = ()) -> Self:
+        """Carry on: these adjusted beliefs are the prior for later data."""
+        model, earlier = self.passes.model, self.passes.evidence
+        evidence = earlier.followed_by(gather_evidence(model, data, stages, ignore), model)
+        return self.with_passes(Passes(model, evidence, earlier.real))
+
+    def withdraw(self, source: Names) -> "Withdrawal[Self]":
+        """What each node would lose, and where it would stand, without a stage or some observed nodes."""
+        from bldiagram.methods.withdrawal import Withdrawal
+
+        return Withdrawal(self, source)
+
+    def leave_one_out(self) -> "Forecasts":
+        """Each observed node's forecast from all the other data."""
+        from bldiagram.methods.forecasts import leave_one_out
+
+        return leave_one_out(self.passes)
+
+    def design(
+        self,
+        target: Targets,
+        candidates: Names | None = None,
+        *,
+        count: int | None = None,
+        budget: float | None = None,
+        costs: Mapping[str, float] | None = None,
+    ) -> "Design":
+        """Rank nodes or elements by what they would resolve of a target, after all that is observed or planned.
+
+        With a `count` or a `budget`, also choose a set, one at a time. A candidate costs 1 unless `costs` has it.
+        """
+        from bldiagram.methods.design import design
+
+        return design(self.passes, target, candidates, count, budget, costs)
+
+    def revise(self, revisions: "Revisions") -> Beliefs:
+        """Beliefs about every node once some are revised, without being observed, to a new `(mean, var)`."""
+        from bldiagram.methods.kinematics import revise
+
+        return revise(self.beliefs, revisions)
 
     def draw(self, **options: Unpack[DrawingOptions]) -> "Picture":
         """The influence diagram, shaded."""
@@ -32,11 +105,13 @@ class Analysis(Results):
 
         return wheel(self, name, **options)
 
-    def trajectory(self, name: str, **options: Unpack[PlotOptions]) -> "Picture":
+    def trajectory(
+        self, name: str, elements: Sequence[str | int] | None = None, **options: Unpack[PlotOptions]
+    ) -> "Picture":
         """Each element of a node after each stage."""
         from bldiagram.render.trajectory import trajectory
 
-        return trajectory(self, name, **options)
+        return trajectory(self, name, elements, **options)
 
     def intervals(
         self, names: Sequence[str] | None = None, element: str | int | None = None, **options: Any
@@ -59,15 +134,15 @@ class Analysis(Results):
 
 
 def gather_evidence(
-    model: Snapshot, data: Any, stages: Stages | None, ignore: Iterable[str], default_stages: Stages | None = None
+    model: Snapshot, data: Any, stages: Stages | None, ignore: Names, default_stages: Stages | None = None
 ) -> Evidence:
     """Stages are those of the call, or else those of a table's stage column, or else the defaults."""
-    ignored = [ignore] if isinstance(ignore, str) else list(ignore)
+    ignored = listed(ignore)
     if not isinstance(data, Mapping):
         from bldiagram.files.data import read_data_table
 
-        data, listed = read_data_table(data, model, ignored)
-        default_stages = listed or default_stages
+        data, tabled = read_data_table(data, model, ignored)
+        default_stages = tabled or default_stages
     elif ignored:
         data = {name: value for name, value in data.items() if name not in ignored}
     return in_stages(model, read_data(model, data), default_stages if stages is None else stages)

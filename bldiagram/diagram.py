@@ -6,29 +6,40 @@ programs need few of them.
 
 import copy
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from bldiagram.analysis import Analysis, gather_evidence
 from bldiagram.errors import DataError
 from bldiagram.model import adding
-from bldiagram.model.building import fill_in
+from bldiagram.model.beliefs import Beliefs, Targets
+from bldiagram.model.building import extended_store, fill_in
 from bldiagram.model.drawing import DrawingOptions
 from bldiagram.model.evidence import Stages
-from bldiagram.model.graph import as_networkx
+from bldiagram.model.factorise import Arcs, Layout, Nodes, specs_from_joint, specs_from_samples
+from bldiagram.model.graph import Names, as_networkx, listed, structure_specs
 from bldiagram.model.passes import Passes
 from bldiagram.model.records import Outline
 from bldiagram.model.snapshot import Snapshot, outline_of
+from bldiagram.model.statement import Spec
 from bldiagram.model.store import NodeStore
 
 if TYPE_CHECKING:
     import graphviz
     import networkx as nx
+    import pandas as pd
 
     from bldiagram.files.documents import Document
+    from bldiagram.methods.design import Design
+    from bldiagram.methods.kinematics import Revisions
+    from bldiagram.methods.restructuring import Restructuring
     from bldiagram.render.picture import Picture
+
+_NODE_KEYS = "mean var sd corr cov coef intercept noise_var noise_sd sample elements label pos".split()  # noqa: SIM905
 
 
 class Diagram:
@@ -70,16 +81,8 @@ class Diagram:
         The keys of `cov` or `coef` are its parents, which must be in the diagram already.
         """
         self._snapshot = self._graph = None
-        if sd is corr is cov is noise_sd is sample is elements is label is pos is None:
-            if coef is intercept is noise_var is None:
-                if adding.add_scalar(self._store, name, {}, mean, var):
-                    return
-            elif mean is var is None:
-                constant = 0.0 if intercept is None else intercept
-                if adding.add_scalar(self._store, name, coef, constant, noise_var):
-                    return
-        spec = _given(mean=mean, var=var, sd=sd, corr=corr, cov=cov, coef=coef, intercept=intercept)
-        spec |= _given(noise_var=noise_var, noise_sd=noise_sd, sample=sample, elements=elements, label=label, pos=pos)
+        keys = (mean, var, sd, corr, cov, coef, intercept, noise_var, noise_sd, sample, elements, label, pos)
+        spec = {key: value for key, value in zip(_NODE_KEYS, keys, strict=True) if value is not None}
         if self._store.unstated:
             self._store = fill_in(self._store, name, spec)
         else:
@@ -101,8 +104,22 @@ class Diagram:
         the first axis to share one.
         """
         self._snapshot = self._graph = None
-        spec = _given(coef=coef, intercept=intercept, noise_var=noise_var, elements=elements)
-        adding.add_nodes(self._store, names, parents, spec)
+        keys = {"coef": coef, "intercept": intercept, "noise_var": noise_var, "elements": elements}
+        adding.add_nodes(self._store, names, parents, {key: value for key, value in keys.items() if value is not None})
+
+    def add_repeated(self, nodes: Mapping[str, Mapping[str, Any]], over: Any, **keys: Any) -> None:
+        """Add a template of nodes once for each item of a range or row of a table, as `repeat` does in a file."""
+        from bldiagram.files.repeats import expand_in_python
+
+        specs, data = expand_in_python(nodes, over, **keys)
+        self._store = extended_store(self._store, specs)
+        self._snapshot = self._graph = None
+        self.data = self.data | data
+
+    def __repr__(self) -> str:
+        from bldiagram.files.text import diagram_text
+
+        return diagram_text(self._store, self.title)
 
     def __iter__(self) -> Iterator[str]:
         return iter(tuple(self._store.names))
@@ -134,6 +151,61 @@ class Diagram:
                 raise self._document.located(error) from None
             raise
 
+    def adjust_many(
+        self,
+        table: Any,
+        id: str | None = None,
+        nodes: Iterable[str] | None = None,
+        *,
+        ignore: Iterable[str] = (),
+        progress: Callable[[int, int], None] | None = None,
+    ) -> "pd.DataFrame":
+        """Adjust by each row of a table on its own. The diagram's own data play no part.
+
+        Returns a row for each case: the `id` column, the mean and sd of each element of `nodes` (by default, all),
+        and the row's discrepancy with its expectation. A Dask DataFrame gives a Dask DataFrame, not yet computed.
+        """
+        from bldiagram.files.data import read_cases
+        from bldiagram.methods.many import adjust_many
+
+        read = partial(read_cases, id=id, ignore=listed(ignore))
+        return adjust_many(self._model, table, read, None if nodes is None else listed(nodes), progress)
+
+    def design(self, target: Targets, candidates: Iterable[str] | None = None, **limits: Any) -> "Design":
+        """`Analysis.design`, after the diagram's own data and plans."""
+        return self.adjust().design(target, candidates, **limits)
+
+    def revise(self, revisions: "Revisions") -> Beliefs:
+        """Prior beliefs once some are revised to a new `(mean, var)`. To revise after data, ask an analysis."""
+        return self.adjust({}, {}).revise(revisions)
+
+    def separated(self, a: Names, b: Names, given: Names = (), *, numerically: bool = False) -> bool:
+        """Whether `given` leaves `a` nothing to tell about `b`: by the graph, or `numerically` by the covariances."""
+        from bldiagram.methods.separation import NO_CORRELATION, separated_in_graph
+
+        if numerically:
+            return self.partial_correlation(a, b, given) < NO_CORRELATION
+        return separated_in_graph(self.graph, a, b, given)
+
+    def partial_correlation(self, a: Names, b: Names, given: Names = ()) -> float:
+        """The largest correlation between a combination of `a` and one of `b`, both adjusted by `given`."""
+        from bldiagram.methods.separation import partial_correlation
+
+        return partial_correlation(self.adjust({}, {}).beliefs, a, b, given)
+
+    def reverse_arc(self, parent: str, child: str) -> Self:
+        """A diagram with the same joint beliefs and this arc reversed. Each end gains the other's parents."""
+        return self._restated(self._restructuring().reverse_arc(parent, child), {})
+
+    def marginalise(self, name: str) -> Self:
+        """A diagram without this node or its data, and with the same joint beliefs about the rest."""
+        return self._restated(self._restructuring().marginalise(name), {name: None})
+
+    def merge(self, names: Sequence[str], into: str) -> Self:
+        """A diagram with the same joint beliefs, in which these nodes are the elements of one."""
+        names = listed(names)
+        return self._restated(self._restructuring().merge(names, into), dict.fromkeys(names, into))
+
     def draw(self, **options: Unpack[DrawingOptions]) -> "Picture":
         """The picture after the diagram's own data, if any; or its bare structure while beliefs are missing."""
         from bldiagram.render.influence import draw_structure
@@ -147,11 +219,43 @@ class Diagram:
         return to_graphviz(self._outline)
 
     @classmethod
-    def from_dict(cls, content: Mapping[str, Any]) -> Self:
-        """A diagram from the contents of a model file."""
+    def from_graph(cls, graph: "nx.DiGraph[Any]", title: str | None = None) -> Self:
+        """A structure without beliefs, to be drawn, asked about separation, and filled in by `add_node`."""
+        return cls._from_specs(structure_specs(graph), title)
+
+    @classmethod
+    def from_joint(
+        cls, nodes: Nodes, mean: ArrayLike, var: ArrayLike, arcs: Arcs | None = None, title: str | None = None
+    ) -> Self:
+        """A diagram from one mean and variance over all elements. `nodes` gives each node's elements, or its size.
+
+        Without `arcs`, each node gets the parents that it needs among those before it.
+        """
+        return cls._from_specs(specs_from_joint(nodes, mean, var, arcs), title)
+
+    @classmethod
+    def from_samples(
+        cls, table: Any, nodes: Nodes | None = None, arcs: Arcs | None = None, title: str | None = None
+    ) -> Self:
+        """A diagram with the moments of a table of samples. `nodes` gives each node's columns.
+
+        With `arcs`, each node is its least-squares regression on its parents.
+        """
+        from bldiagram.files.data import read_columns
+
+        columns = read_columns(table, None if nodes is None else list(dict.fromkeys(Layout(nodes).labels)))
+        layout = Layout(list(columns) if nodes is None else nodes)
+        rows = np.column_stack([columns[label] for label in layout.labels])
+        return cls._from_specs(specs_from_samples(layout, rows, arcs), title)
+
+    @classmethod
+    def from_dict(
+        cls, content: Mapping[str, Any], *, folder: str | os.PathLike[str] | None = None, allow_outside: bool = False
+    ) -> Self:
+        """A diagram from the contents of a model file. Files that it refers to are looked for in `folder`."""
         from bldiagram.files.documents import from_content
 
-        return cls._from_document(from_content(content))
+        return cls._from_document(from_content(content, folder=folder, allow_outside=allow_outside))
 
     def to_dict(self) -> dict[str, Any]:
         """The contents of a model file, as plain JSON data."""
@@ -177,6 +281,26 @@ class Diagram:
         diagram.data, diagram.stages, diagram.drawing = document.data, document.stages, document.drawing
         return diagram
 
+    @classmethod
+    def _from_specs(cls, specs: Mapping[str, Spec], title: str | None) -> Self:
+        diagram = cls(title)
+        diagram._store = extended_store(diagram._store, specs)
+        return diagram
+
+    def _restructuring(self) -> "Restructuring":
+        from bldiagram.methods.restructuring import Restructuring
+
+        return Restructuring(self._model, self.graph)
+
+    def _restated(self, specs: Mapping[str, Spec], renamed: Mapping[str, str | None]) -> Self:
+        from bldiagram.methods.restructuring import carry_over
+
+        diagram = self._from_specs(specs, self.title)
+        diagram.data, diagram.stages, diagram.drawing = carry_over(
+            self._model, renamed, self.data, self.stages, self.drawing
+        )
+        return diagram
+
     @property
     def _outline(self) -> Outline:
         return outline_of(self._store, self.title, copy.deepcopy(self.drawing))
@@ -188,12 +312,11 @@ class Diagram:
         return self._snapshot
 
 
-def load(path: str | os.PathLike[str]) -> Diagram:
-    """Read a model file."""
+def load(path: str | os.PathLike[str], *, allow_outside: bool = False) -> Diagram:
+    """Read a model file: YAML, JSON, pgmpy's JSON or pyAgrum's `.sem`.
+
+    Files that it refers to must lie in or below its folder, unless `allow_outside`.
+    """
     from bldiagram.files.documents import read
 
-    return Diagram._from_document(read(path))
-
-
-def _given(**keys: Any) -> dict[str, Any]:
-    return {key: value for key, value in keys.items() if value is not None}
+    return Diagram._from_document(read(path, allow_outside=allow_outside))

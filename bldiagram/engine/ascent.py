@@ -8,14 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bldiagram.engine import stacks
 from bldiagram.engine.arena import Arena
 from bldiagram.engine.arrays import Floats, Ints, chunks
-from bldiagram.engine.exact import NO_SLACK, ExactRows, RoughBeliefs
+from bldiagram.engine.exact import NO_SLACK, ExactRows, RoughBeliefs, strain
 from bldiagram.engine.front import Conditional, Front, eliminate
 from bldiagram.engine.limits import DATA_ROUNDING
-from bldiagram.engine.network import Equations
+from bldiagram.engine.network import Equations, Network
 from bldiagram.engine.plan import Group, Plan, Route
+
+_FAINT = 1e-14
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +36,7 @@ class Leftovers:
         return Leftovers(self.soft @ weights, self.exact @ weights, self.exact_terms @ np.abs(weights), self.slack)
 
     def strain(self) -> Floats:
-        """How far each exact row is from 0, where anything above 1 is more than rounding."""
-        return np.abs(self.exact) / (DATA_ROUNDING * self.exact_terms + self.slack[:, None])
+        return strain(self.exact, self.exact_terms, self.slack[:, None])
 
 
 def ascend(plan: Plan, values: Floats, constants: Floats) -> tuple[list[Conditional], Leftovers]:
@@ -45,7 +45,7 @@ def ascend(plan: Plan, values: Floats, constants: Floats) -> tuple[list[Conditio
     for source in plan.sources:
         part, route = source.equations, source.route
         for members in chunks(len(part.nodes), 4 * part.size * (len(source.hidden) + len(constants))):
-            rows = _rows(part[members], source.hidden, values, constants)
+            rows = _rows(plan.network, part[members], source.hidden, values, constants)
             arrays = (route.clique, route.columns, route.first_row, route.row_count)
             fronts.send(Route(*(array[..., members] for array in arrays)), *rows)
     conditionals = []
@@ -56,7 +56,9 @@ def ascend(plan: Plan, values: Floats, constants: Floats) -> tuple[list[Conditio
     return conditionals, fronts.leftovers()
 
 
-def _rows(part: Equations, hidden: Ints, values: Floats, constants: Floats) -> tuple[Floats, ExactRows | None]:
+def _rows(
+    network: Network, part: Equations, hidden: Ints, values: Floats, constants: Floats
+) -> tuple[Floats, ExactRows | None]:
     """The soft and exact rows of some equations, with a column for each hidden row of their family."""
     size, unknowns, count = part.size, len(hidden), len(part.nodes)
     own = int(np.searchsorted(hidden, size))
@@ -72,10 +74,16 @@ def _rows(part: Equations, hidden: Ints, values: Floats, constants: Floats) -> t
     if part.noise.rank == size:
         return part.noise.whiten(rows), None
     assert part.noise.slack is not None
+    # A coefficient such as cos(π/2) is rounding. As a pivot it would fix its element by the rounding in the data.
+    scale = network.rough_prior[1][part.family]
+    faint = np.abs(part.coef) < _FAINT
+    faint &= np.abs(part.coef) * scale[size:] < _FAINT * scale[:size, None]
+    rows[:, own:unknowns] *= ~faint[:, hidden[own:] - size]
     terms = np.abs(rows)
     terms[:, unknowns:] = np.abs(intercepts) + part.terms_of(known)
     exact, terms = part.noise.exact_rows(rows, terms)
-    slack = part.noise.slack[:, None] + NO_SLACK
+    terms[:, unknowns:] += part.noise.slack[:, :1] * constants[:, None] / DATA_ROUNDING
+    slack = part.noise.slack[:, 1:] + NO_SLACK
     split = ExactRows(np.concatenate([exact, np.zeros_like(slack)], axis=1), np.concatenate([terms, slack], axis=1))
     split.zero_what_cancelled(unknowns)
     return part.noise.whiten(rows), split

@@ -11,7 +11,7 @@ from bldiagram.engine import stacks
 from bldiagram.engine.arena import Arena
 from bldiagram.engine.arrays import Floats, Ints, chunks, grouped
 from bldiagram.engine.front import Conditional
-from bldiagram.engine.limits import CANCELLED, MAX_NUMBERS, TooDenseError
+from bldiagram.engine.limits import CANCELLED, MAX_NUMBERS, TooManyTargetsError
 from bldiagram.engine.network import SCALE_RANGE
 from bldiagram.engine.plan import Plan
 
@@ -63,7 +63,29 @@ class Solution:
         return self._by_clique(elements, stacks.gram)
 
     def joint_root(self, elements: Ints, weights: Floats | None = None) -> Floats:
-        """A square root for any elements, or for combinations of them with one row of weights each.
+        """A square root for any elements, or for combinations of them with one row of weights each."""
+        count = len(elements) if weights is None else len(weights)
+        loads = [load.reshape(-1, count) for _, _, load in self._noise_loads(elements, weights)]
+        root = stacks.squared_up(np.concatenate([np.zeros((0, count)), *loads]).T[:, :, None])
+        terms = self.sd[elements] if weights is None else np.abs(weights) @ self.sd[elements]
+        root[(stacks.row_norms(root)[:, 0] <= CANCELLED * terms) | (terms == 0)] = 0
+        return root[:, :, 0]
+
+    def covariances(self, elements: Ints, weights: Floats) -> Floats:
+        """The covariance of every element with some combinations, a column for each."""
+        loads = {index: (at, load) for index, at, load in self._noise_loads(elements, weights)}
+        cov = np.zeros((len(self.sd) + 1, len(weights)))
+        for index in reversed(range(len(self.plan.groups))):
+            group, step = self.plan.groups[index], self._conditionals[index]
+            own = -stacks.product(step.gain, cov[group.separator].transpose(0, 2, 1))
+            if index in loads:
+                at, load = loads[index]
+                own[..., at] += stacks.product(step.root[..., at], load.transpose(1, 2, 0))
+            cov[group.frontal], cov[-1] = own.transpose(0, 2, 1), 0
+        return cov[:-1]
+
+    def _noise_loads(self, elements: Ints, weights: Floats | None) -> Iterator[tuple[int, Ints, Floats]]:
+        """Write combinations in terms of the cliques' own noise. Yields a group, some members, and their weights.
 
         Going up the tree, weight on a clique's frontal elements turns into weight on its noise and its separator.
         Only the cliques between the elements and the root take part.
@@ -72,7 +94,7 @@ class Solution:
         visits = list(self._paths_to_root(elements))
         touched = np.unique(np.concatenate([[-1], *(plan.groups[g].frontal[:, at].ravel() for g, at in visits)]))
         if (len(touched) + count) * count > MAX_NUMBERS // 4:
-            raise TooDenseError(int(plan.network.owner[elements[0]]), count)
+            raise TooManyTargetsError(count)
         load = np.zeros((len(touched), count))
         hidden = np.flatnonzero(~plan.observed[elements])
         rows = np.searchsorted(touched, elements[hidden])
@@ -80,18 +102,13 @@ class Solution:
             load[rows, hidden] = 1
         else:
             np.add.at(load, rows, weights.T[hidden])
-        columns = [np.zeros((0, count))]
         for index, at in visits:
             group, step = plan.groups[index], self._conditionals[index]
             load[0] = 0
             frontal = load[np.searchsorted(touched, group.frontal[:, at].T)]
-            columns.append((step.root[..., at].T @ frontal).reshape(-1, count))
+            yield index, at, np.ascontiguousarray(step.root[..., at].T) @ frontal
             shared = np.searchsorted(touched, group.separator[:, at].T)
-            np.subtract.at(load, shared, step.gain[..., at].T @ frontal)
-        root = stacks.squared_up(np.concatenate(columns).T[:, :, None])
-        terms = self.sd[elements] if weights is None else np.abs(weights) @ self.sd[elements]
-        root[(stacks.row_norms(root)[:, 0] <= CANCELLED * terms) | (terms == 0)] = 0
-        return root[:, :, 0]
+            np.subtract.at(load, shared, np.ascontiguousarray(step.gain[..., at].T) @ frontal)
 
     def _paths_to_root(self, elements: Ints) -> Iterator[tuple[int, Ints]]:
         plan = self.plan

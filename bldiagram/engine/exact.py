@@ -3,6 +3,7 @@
 The hard part is to tell a zero from rounding, so each entry carries the size of the terms that it was summed from.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +11,11 @@ import numpy as np
 from bldiagram.engine import stacks
 from bldiagram.engine.arrays import Bools, Floats, Ints
 from bldiagram.engine.limits import CANCELLED, DATA_ROUNDING
+from bldiagram.engine.noise import SLACK_SDS
 
 NO_SLACK = 1e-300  # marks a row as real, where a row of padding has 0
 _FAIR_PIVOT = 0.1  # of the row's best, if its column is sparser
-_MOSTLY_CANCELLED = 1e-3
+_CLEAR_OF_SLACK = 3e4
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,11 @@ class ExactRows:
     @property
     def real(self) -> Bools:
         return self.terms[:, -1] > 0
+
+    @property
+    def smooth(self) -> Bools:
+        """The rows that are exact only to within a real slack."""
+        return self.terms[:, -1] > NO_SLACK**0.5
 
     def zero_what_cancelled(self, unknowns: int) -> None:
         values, terms = self.values[:, :unknowns], self.terms[:, :unknowns]
@@ -46,6 +53,11 @@ class RoughBeliefs:
     constants: Floats
 
 
+def strain(gap: Floats, terms: Floats, slack: Floats) -> Floats:
+    """How far data miss exact relations, where anything above 1 is more than rounding."""
+    return np.abs(gap) / (DATA_ROUNDING * terms + slack)
+
+
 def reduce_rows(rows: ExactRows, columns: slice, rough: RoughBeliefs) -> Ints:
     """Solve rows, in place, for as many of these columns as they determine. Returns each column's row, or −1."""
     height, _, count = rows.values.shape
@@ -53,7 +65,6 @@ def reduce_rows(rows: ExactRows, columns: slice, rough: RoughBeliefs) -> Ints:
     row_of = np.full((columns.stop - columns.start, count), -1)
     free = np.ones((height, count), bool)
     while True:
-        _drop_what_slack_hides(rows, rough)
         solved, pivot_rows, chosen = _choose_pivots(rows, columns, rough.scale, free)
         if not len(solved):
             return row_of
@@ -78,20 +89,24 @@ def reduce_rows(rows: ExactRows, columns: slice, rough: RoughBeliefs) -> Ints:
         row_of[solved[which], member], free[used, member] = used, False
 
 
-def _drop_what_slack_hides(rows: ExactRows, rough: RoughBeliefs) -> None:
-    """A smooth variance gives rows that are exact only to their slack: a smaller term must not serve as a pivot."""
-    if rows.terms[:, -1].max() < NO_SLACK**0.5:
-        return
+def soften(rows: ExactRows, which: Bools, rough: RoughBeliefs) -> Iterator[tuple[int, Floats]]:
+    """Take some smooth rows for what they are: equations with a tiny noise. Yields a member and its soft rows.
+
+    Combinations of them that say less about the unknowns than their noise does stay behind, as redundancies.
+    """
     unknowns = len(rough.scale)
-    values, terms = rows.values[:, :unknowns], rows.terms[:, :unknowns]
-    size = np.abs(values)
-    hidden = (size * rough.scale < rows.terms[:, -1:]) & (size < _MOSTLY_CANCELLED * terms)
-    if hidden.any():
-        constants = rough.constants[:, None]
-        rows.values[:, unknowns:-1] -= stacks.apply(values * hidden, rough.mean)[:, None] * constants
-        allowance = 5 * stacks.apply(size * hidden, rough.scale)[:, None] * constants
-        rows.terms[:, unknowns:-1] += allowance / DATA_ROUNDING
-        values[hidden] = terms[hidden] = 0
+    for member in np.flatnonzero(which.any(axis=0)).tolist():
+        at = np.flatnonzero(which[:, member])
+        sd = rows.terms[at, -1:, member] / SLACK_SDS
+        values, terms = rows.values[at, :, member] / sd, rows.terms[at, :, member] / sd
+        used = values[:, :unknowns].any(axis=0)
+        turn, strength, _ = np.linalg.svd((values[:, :unknowns] * rough.scale[:, member])[:, used])
+        values, terms, kept = turn.T @ values, np.abs(turn.T) @ terms, int((strength > 1).sum())
+        yield member, values[:kept, :-1].copy()
+        values[:, unknowns:-1] -= np.outer(values[:, :unknowns] @ rough.mean[:, member], rough.constants)
+        terms[:, -1] = 2 * SLACK_SDS
+        values[:kept] = terms[:kept] = values[:, :unknowns] = terms[:, :unknowns] = 0
+        rows.values[at, :, member], rows.terms[at, :, member] = values, terms
 
 
 def _choose_pivots(rows: ExactRows, columns: slice, scale: Floats, free: Bools) -> tuple[Ints, Ints, Bools]:
@@ -100,7 +115,12 @@ def _choose_pivots(rows: ExactRows, columns: slice, scale: Floats, free: Bools) 
     Returns the columns in which some member has one, their rows, and which members have them.
     """
     size = np.abs(rows.values[:, columns]) * scale[columns] * free[:, None]
-    best, filled = size.max(axis=1), size > 0
+    filled = size > 0
+    if rows.smooth.any():
+        # A pivot near a row's slack would magnify the noise that the slack stands for.
+        whole = 2 * np.abs(rows.values[:, columns]) > rows.terms[:, columns]
+        size *= size > np.where(whole, 10, _CLEAR_OF_SLACK) * rows.terms[:, -1:]
+    best = size.max(axis=1)
     height, count = best.shape
     if not best.any():
         return np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, bool)

@@ -6,7 +6,7 @@ import numpy as np
 
 from bldiagram.engine import stacks
 from bldiagram.engine.arrays import Bools, Floats, Ints
-from bldiagram.engine.exact import ExactRows, RoughBeliefs, reduce_rows
+from bldiagram.engine.exact import ExactRows, RoughBeliefs, reduce_rows, soften
 
 _TERMS_CARRIED = 1e4  # a bound on rounding grows faster than rounding does, so it is capped between cliques
 
@@ -23,7 +23,7 @@ class Conditional:
 
 @dataclass(frozen=True, slots=True)
 class Front:
-    """A stack of fronts. The top soft rows are kept free, one for each column that soft rows need not determine."""
+    """A stack of fronts. The top soft rows are kept free, one for each exact row and each column of padding."""
 
     soft: Floats
     heights: Ints
@@ -39,13 +39,17 @@ def eliminate(front: Front) -> tuple[Conditional, Floats, ExactRows | None]:
     unknowns = frontal + int(front.separator.max())
     relation = exact = None
     if front.exact:
-        relation, relation_terms, exact = _solve_exact(*front.exact, frontal, front.separator)
+        rows, rough = front.exact
+        relation, loose = _solve_exact(rows, rough, frontal, front.separator)
         soft = soft - stacks.product(soft[:, :frontal], relation)
         by_exact = stacks.diagonal(relation[:, :frontal]) != 0
         absent = absent | by_exact
+        for member, softened in soften(rows, loose, rough):
+            soft[absent[:, member].sum() + np.arange(len(softened)), :, member] = softened
+        exact = _passed_on(rows, frontal, unknowns)
     if absent.any():
-        column, member = np.nonzero(absent)
-        soft[np.cumsum(absent, axis=0)[column, member] - 1, column, member] = 1
+        column, members = np.nonzero(absent)
+        soft[np.cumsum(absent, axis=0)[column, members] - 1, column, members] = 1
 
     crowded = (front.heights - frontal > front.separator).any()
     soft = stacks.triangularise(soft, unknowns if crowded else frontal, front.heights)
@@ -56,31 +60,38 @@ def eliminate(front: Front) -> tuple[Conditional, Floats, ExactRows | None]:
         solved *= ~by_exact[:, None]
         offset_terms *= ~by_exact[:, None]
         links = relation[:, :frontal]
-        offset_terms += relation_terms + stacks.product(np.abs(links), offset_terms)
+        offset_terms += np.abs(relation[:, unknowns:]) + stacks.product(np.abs(links), offset_terms)
         solved -= stacks.product(links, solved)
         solved[:, frontal:] += relation[:, frontal:]
     conditional = Conditional(solved[:, :frontal], solved[:, frontal:unknowns], solved[:, unknowns:], offset_terms)
     return conditional, soft[frontal:, frontal:], exact
 
 
-def _solve_exact(
-    rows: ExactRows, rough: RoughBeliefs, frontal: int, separator: Ints
-) -> tuple[Floats, Floats, ExactRows]:
-    """A row for each frontal column that exact rows determine, the size of its right side, and the other rows."""
-    unknowns = len(rough.scale)
+def _solve_exact(rows: ExactRows, rough: RoughBeliefs, frontal: int, separator: Ints) -> tuple[Floats, Bools]:
+    """Take out a row for each frontal column that exact rows determine. Also returns the rows to be made soft."""
+    shared = slice(frontal, len(rough.scale))
     row_of = reduce_rows(rows, slice(0, frontal), rough)
     column, member = np.nonzero(row_of >= 0)
     used = row_of[column, member]
     relation = np.zeros((frontal, rows.values.shape[1] - 1, len(separator)))
     relation[column, :, member] = rows.values[used, :-1, member]
     rows.values[used, :, member] = rows.terms[used, :, member] = 0
+    if (_binding(rows, shared).sum(axis=0) <= separator).all():
+        return relation, _binding(rows, slice(frontal))
+    # Too many to pass on. Smooth rows turn soft, and the others are reduced to at most one for each column.
+    loose = _binding(rows, slice(frontal)) | (rows.smooth & _binding(rows, shared))
+    firm = ExactRows(rows.values * ~loose[:, None], rows.terms * ~loose[:, None])
+    reduce_rows(firm, shared, rough)
+    np.copyto(rows.values, firm.values, where=~loose[:, None])
+    np.copyto(rows.terms, firm.terms, where=~loose[:, None])
+    return relation, loose
 
-    def binding() -> Bools:
-        return np.asarray((rows.values[:, frontal:unknowns] != 0).any(axis=1))
 
-    if (binding().sum(axis=0) > separator).any():
-        reduce_rows(rows, slice(frontal, unknowns), rough)
-    terms = rows.terms[:, frontal:unknowns]
-    np.minimum(terms, _TERMS_CARRIED * np.abs(rows.values[:, frontal:unknowns]), out=terms)
-    left = ExactRows(rows.values[:, frontal:], rows.terms[:, frontal:]).front_first(binding())
-    return relation, np.abs(relation[:, unknowns:]), left
+def _binding(rows: ExactRows, columns: slice) -> Bools:
+    return np.asarray((rows.values[:, columns] != 0).any(axis=1))
+
+
+def _passed_on(rows: ExactRows, frontal: int, unknowns: int) -> ExactRows:
+    shared = slice(frontal, unknowns)
+    np.minimum(rows.terms[:, shared], _TERMS_CARRIED * np.abs(rows.values[:, shared]), out=rows.terms[:, shared])
+    return ExactRows(rows.values[:, frontal:], rows.terms[:, frontal:]).front_first(_binding(rows, shared))

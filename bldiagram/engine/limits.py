@@ -46,6 +46,13 @@ class TooDenseError(Exception):
 
 
 @dataclass
+class TooManyTargetsError(Exception):
+    """The joint variance of this many quantities would take too much memory."""
+
+    count: int
+
+
+@dataclass
 class PrecisionError(Exception):
     """Floating point cannot hold the beliefs about this element."""
 

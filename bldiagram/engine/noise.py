@@ -10,11 +10,11 @@ import numpy as np
 from scipy.linalg import lapack
 
 from bldiagram.engine import stacks
-from bldiagram.engine.arrays import Floats, Ints, grouped
+from bldiagram.engine.arrays import Bools, Floats, Ints, grouped
 from bldiagram.engine.limits import CANCELLED, ROUNDING, STATED_RANK, NegativeVarianceError
 
-_CLEARLY_POSITIVE = 1e-6  # after a smaller pivot, Cholesky without pivoting cannot be trusted to find the rank
-_SLACK_SDS = 5
+CLEARLY_POSITIVE = 1e-6  # after a smaller pivot, Cholesky without pivoting cannot be trusted to find the rank
+SLACK_SDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +25,7 @@ class Noise:
     order: Ints | None = None  # the elements of L, then the others; None where L covers them all as they come
     relation: Floats | None = None  # the others, as combinations of the elements of L
     relation_terms: Floats | None = None  # the scale on which those weights were rounded
-    slack: Floats | None = None  # how far the others may stray by a variance that was too small to count
+    slack: Floats | None = None  # how far the others may stray: see `slack_of`
 
     @property
     def rank(self) -> int:
@@ -65,7 +65,7 @@ def factor(var: Floats) -> list[tuple[Ints | slice, Noise]]:
         return [(slice(None), factor(var[..., :1])[0][1][np.zeros(count, np.int64)])]
     lower = stacks.cholesky(var)
     pivots = stacks.diagonal(lower)
-    clear = ((pivots * pivots > _CLEARLY_POSITIVE * stacks.diagonal(var)) & (pivots > 0)).all(axis=0)
+    clear = ((pivots * pivots > CLEARLY_POSITIVE * stacks.diagonal(var)) & (pivots > 0)).all(axis=0)
     if clear.all():
         return [(slice(None), Noise(lower))]
     doubtful = np.flatnonzero(~clear)
@@ -87,6 +87,21 @@ def roots(var: Floats) -> Floats:
     for members, noise in factor(var):
         root[:, : noise.rank, members] = noise.root()
     return root
+
+
+def slack_of(sd: Floats, blur: Floats | float, smooth: Bools) -> Floats:
+    """How far elements may stray from an exact relation, in two columns.
+
+    The first is for the rounding of a variance that is plainly singular. The second is for one that is `smooth`:
+    its directions fade away, and those under the limit of rank have a variance that is tiny but real.
+    """
+    rounding = SLACK_SDS * sd * np.sqrt(2 * ROUNDING * blur)
+    return np.stack([rounding, smooth * np.maximum(rounding, SLACK_SDS * sd * STATED_RANK**0.5)], axis=1)
+
+
+def root_of(var: Floats) -> Floats:
+    """A square root of one stated variance."""
+    return roots(var[:, :, None])[..., 0]
 
 
 def factor_on_scale(var: Floats, sd: Floats, blur: Floats | None = None) -> list[tuple[Ints, Noise]]:
@@ -112,8 +127,7 @@ def factor_on_scale(var: Floats, sd: Floats, blur: Floats | None = None) -> list
         root = stacks.as_stack(np.tril(packed[members, :, :rank]))
         left = scaled[at[rank:, None], at[rank:], members] - stacks.gram(root[rank:])
         faulty[members] |= ~(np.abs(left) <= 10 * STATED_RANK * blur[members]).all(axis=(0, 1))
-        noise = _in_units(root, at, sd[at, members], np.abs(stacks.diagonal(left)))
-        parts.append((members, noise))
+        parts.append((members, _in_units(root, at, sd[at, members])))
     if faulty.any():
         member = int(faulty.argmax())
         raise NegativeVarianceError(member, *most_negative(var[..., member], unit[:, member]))
@@ -124,11 +138,11 @@ def most_negative(var: Floats, sd: Floats) -> tuple[Floats, float]:
     """The combination with the least variance on the scale `sd`, and that variance."""
     weights = np.linalg.eigh(var / sd / sd[:, None])[1][:, 0]
     weights = np.where(np.abs(weights) > 1e-12, weights, 0) / sd
-    weights /= weights[np.abs(weights).argmax()]
+    weights /= np.abs(weights).max() * np.sign(weights[weights != 0][0])
     return weights, float(weights @ var @ weights)
 
 
-def _in_units(root: Floats, order: Ints, sd: Floats, left: Floats) -> Noise:
+def _in_units(root: Floats, order: Ints, sd: Floats) -> Noise:
     rank = root.shape[1]
     relation = stacks.transposed(
         stacks.solve_triangular(stacks.transposed(root[:rank]), stacks.transposed(root[rank:]), lower=False)
@@ -137,5 +151,5 @@ def _in_units(root: Floats, order: Ints, sd: Floats, left: Floats) -> Noise:
     relation[np.abs(relation) < CANCELLED] = 0
     units = sd[rank:, None] / sd[:rank]
     terms = np.where(relation == 0, 0, np.maximum(np.abs(relation), 1)) * units
-    slack = _SLACK_SDS * sd[rank:] * np.sqrt(left + ROUNDING)
+    slack = slack_of(sd[rank:], 1, np.asarray((stacks.diagonal(root[:rank]) ** 2 < CLEARLY_POSITIVE).any(axis=0)))
     return Noise(root[:rank] * sd[:rank, None], order, relation * units, terms, slack)

@@ -133,7 +133,7 @@ def _fuse(pivots: Ints, factor: Ints, member: Ints, count: int) -> tuple[Ints, I
 
 
 def _cost(size: Ints) -> Ints:
-    return size * size * (size + 60) + 30 * np.minimum(size, 30) ** 2
+    return np.asarray(size * size * (size + 60) + 30 * np.minimum(size, 30) ** 2)
 
 
 def _merged(weight: Ints, home: Ints, rounds: list[int], separator_clique: Ints, separator_node: Ints) -> Cliques:

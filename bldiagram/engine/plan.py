@@ -85,7 +85,7 @@ class Plan:
         for part in network.equations:
             targets[part.nodes] = clique = self.clique_of(part.family)
             row_count[:, part.nodes] = np.array([[part.noise.rank], [part.size - part.noise.rank]]) * (clique >= 0)
-        heights, spare = _count_rows(cliques, targets, row_count, frontal_count, separator_count)
+        heights = _count_rows(cliques, targets, row_count, frontal_count, separator_count)
 
         memberships = [
             members[part]
@@ -107,7 +107,7 @@ class Plan:
             raise TooDenseError(int((node_home == worst).argmax()), int(self.width[worst]))
 
         first_row = _stacked_rows(targets, row_count)
-        first_row[0] += np.append(spare + padding, 0)[targets]
+        first_row[0] += np.append(heights[1] + padding, 0)[targets]
 
         def route(entries: Ints, elements: Ints) -> Route:
             clique = targets[entries]
@@ -135,6 +135,13 @@ class Plan:
         """For each column of elements that share a clique, that clique; −1 where all are observed."""
         first = self._home[elements].min(axis=0)
         return np.where(first == self._home[-1], -1, first)
+
+    def share_a_clique(self, elements: Ints) -> Bools:
+        """For each column of hidden elements, whether one clique holds them all."""
+        clique = self.clique_of(elements)
+        keys = clique << 32 | elements
+        found = np.append(self._separator_keys, -1)[np.searchsorted(self._separator_keys, keys)]
+        return np.asarray(((self._home[elements] == clique) | (found == keys)).all(axis=0))
 
     def columns(self, clique: Ints, elements: Ints) -> Ints:
         """Where each column of elements stands in its clique's front; −1 for an element that is not hidden."""
@@ -165,23 +172,22 @@ class Plan:
             raise
 
 
-def _count_rows(cliques: Cliques, targets: Ints, row_count: Ints, frontal: Ints, separator: Ints) -> tuple[Ints, Ints]:
-    """Fill in the rows of each message. Returns each front's soft and exact rows, and its spare soft rows.
+def _count_rows(cliques: Cliques, targets: Ints, row_count: Ints, frontal: Ints, separator: Ints) -> Ints:
+    """Fill in the rows of each message. Returns each front's soft and exact rows.
 
-    A spare row stands in for each frontal element that an exact row may eliminate.
+    A soft row is kept free for each exact one: to stand in for the element that it eliminates, or to take it over.
     """
     count = len(frontal)
     heights = np.array([totals(targets + 1, rows, count + 1)[1:] for rows in row_count])
     messages = row_count[:, len(targets) - count :]
     for level in by_level(cliques):
         soft, exact = heights[:, level]
-        left = soft + np.minimum(exact, frontal[level]) - frontal[level]
+        left = soft + exact - frontal[level]
         messages[:, level] = sent = np.minimum([left, exact], separator[level])
         for kind in range(2):
             np.add.at(heights[kind], cliques.parent[level], sent[kind])
-    spare = np.minimum(heights[1], frontal)
-    heights[0] += spare
-    return heights, spare
+    heights[0] += heights[1]
+    return heights
 
 
 def _stacked_rows(targets: Ints, row_count: Ints) -> Ints:

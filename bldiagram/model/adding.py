@@ -17,11 +17,18 @@ from bldiagram.model.statement import Spec, Statement, links_of, read_regression
 from bldiagram.model.store import NodeStore
 
 _PLAIN_NUMBERS = frozenset({float, int, np.float64})
+_PLAIN_REGRESSION = frozenset({"coef", "intercept", "noise_var"})
 Details = list[tuple[dict[str, Any], Any]]  # tables of the store, each with what a node is to have there
 
 
-def add_scalar(store: NodeStore, name: str, coef: Any, intercept: Any, var: Any) -> bool:
+def _added_as_scalar(store: NodeStore, name: str, spec: Spec) -> bool:
     """Add a regression on scalars without making an array. False means that it needs the full checks."""
+    if spec.keys() <= _PLAIN_REGRESSION:
+        coef, intercept, var = spec.get("coef", {}), spec.get("intercept", 0.0), spec.get("noise_var")
+    elif len(spec) == 2:
+        coef, intercept, var = {}, spec.get("mean"), spec.get("var")
+    else:
+        return False
     if type(coef) is not dict or type(name) is not str or not name or name in store.index:
         return False
     weights = list(coef.values())
@@ -43,9 +50,11 @@ def add_scalar(store: NodeStore, name: str, coef: Any, intercept: Any, var: Any)
 
 def add_node(store: NodeStore, name: str, spec: Spec) -> None:
     """Add a node, or give beliefs to one that has none. Its parents must have theirs."""
+    if _added_as_scalar(store, name, spec):
+        return
     check_name(name)
     if name in store.index and name not in store.unstated:
-        raise _repeated(name)
+        raise repeated(name)
     node = store.index.get(name, len(store.names))
     try:
         parents = parent_numbers(store, name, links_of(spec))
@@ -80,11 +89,11 @@ def add_nodes(store: NodeStore, names: Iterable[str], parents: Any, spec: Spec) 
         names = [check_name(name) for name in names]
     start = len(store.names)
     if not store.index.keys().isdisjoint(names):
-        raise _repeated(next(name for name in names if name in store.index))
+        raise repeated(next(name for name in names if name in store.index))
     store.extend(names, 0)
     try:
         if len(store.index) != len(store.names):
-            raise _repeated(next(name for i, name in enumerate(names, start) if store.index[name] != i))
+            raise repeated(next(name for i, name in enumerate(names, start) if store.index[name] != i))
         numbers = _parent_table(store, names, parents)
         earlier = {store.sizes[parent] for parent in np.unique(numbers[numbers < start]).tolist()}
         if bool(len(numbers)) != ("coef" in spec):
@@ -181,7 +190,7 @@ def as_piece(
         own = elements or store.elements.get(name) or wording.default_elements(name, len(var))
         above = [store.names[parent] for parent in parents[:, fault.member]] if key == "cov" else []
         labels = [*own, *chain.from_iterable(map(store.elements_of, above))]
-        raise wording.incoherent(name, key, fault.weights, labels, fault.variance) from None
+        raise ModelError(f"Node {name!r}: {key} is incoherent, {wording.negative(fault, labels)}", name, key) from None
     except TooDenseError as fault:
         raise wording.too_dense(names[0], fault.size) from None
     if samples is not None and (samples != 1).any():
@@ -221,5 +230,5 @@ def _parent_table(store: NodeStore, names: list[str], parents: Any) -> Ints:
     return np.ascontiguousarray(numbers)
 
 
-def _repeated(name: str) -> ModelError:
+def repeated(name: str) -> ModelError:
     return ModelError(f"There is already a node named {name!r}. Give each node its own name.", name)

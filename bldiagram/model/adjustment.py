@@ -52,7 +52,7 @@ class Measured:
     @cached_property
     def resolved_var(self) -> Floats:
         before = self.prior_var if self.before is self.prior else stacks.gram(self.before.root)
-        return (before - stacks.gram(self.after.root)) * (self.measures[0] > 0)
+        return np.where(self.measures[0] > 0, before - stacks.gram(self.after.root), 0)
 
     @cached_property
     def element_resolutions(self) -> Floats:
@@ -69,6 +69,13 @@ def step_fields(row: list[float]) -> tuple[float, float | None, float | None, fl
     resolution, size, ratio, correlation, warning, share, by_element = row
     size_, ratio_, correlation_ = [None if value != value else value for value in (size, ratio, correlation)]
     return resolution, size_, ratio_, correlation_, warning > 0, share, by_element
+
+
+def with_positive_lead(directions: Floats, sd: Floats) -> Floats:
+    """Columns signed so that the largest standardised weight in each is positive; the first, among equals."""
+    size = np.abs(directions * sd[:, None])
+    lead = (size >= size.max(axis=0) * (1 - 1e-9)).argmax(axis=0)
+    return np.asarray(directions * np.sign(directions[lead, np.arange(len(lead))]) + 0.0)
 
 
 class Adjustment(ABC):
@@ -143,10 +150,8 @@ class Adjustment(ABC):
 
     @property
     def canonical_directions(self) -> Floats:
-        """A column for each canonical resolution, with prior variance 1 and its largest standardised weight positive."""
-        directions = self._own(self._measured.canonical[1])[:, : self.rank]
-        largest = np.abs(directions * self.prior_sd[:, None]).round(9).argmax(axis=0)
-        return np.asarray(directions * np.sign(directions[largest, np.arange(self.rank)]) + 0.0)
+        """A column for each canonical resolution, with prior variance 1 and largest standardised weight positive."""
+        return with_positive_lead(self._own(self._measured.canonical[1])[:, : self.rank], self.prior_sd)
 
     @property
     def canonical_size_ratios(self) -> list[float | None]:

@@ -61,10 +61,10 @@ class Ancestry:
 
     def _extend(self, node: int, parents: list[int]) -> None:
         piece, slot = self._home(node)
-        coef, shared = piece.coef[..., slot], self._stacked(parents)
+        coef, shared = piece.coef[..., slot].copy(), self._stacked(parents)
         carried = coef @ shared
         carried *= (_norms(carried) > CANCELLED * np.abs(coef) @ _norms(shared))[:, None]
-        root = np.hstack([carried, noise.roots(piece.var[..., slot : slot + 1])[..., 0]])
+        root = np.hstack([carried, noise.root_of(piece.var[..., slot])])
         self._roots[node], self._width, self._held = root, root.shape[1], self._held + len(root)
         if node not in self._marginals:
             self._marginals[node] = piece.intercept[:, slot] + coef @ self._mean(parents), _narrowed(root)

@@ -14,6 +14,7 @@ from bldiagram.model.snapshot import Snapshot
 
 # A node or an element, or a mapping from a label to the weights of a combination.
 Target = str | Mapping[str, Mapping[str, float | Sequence[float] | Floats]]
+Targets = Target | Iterable[Target]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +45,7 @@ class Selection:
         return _joined([self, other])
 
 
-def select(model: Snapshot, targets: Target | Iterable[Target]) -> Selection:
+def select(model: Snapshot, targets: Targets) -> Selection:
     parts = []
     for target in [targets] if isinstance(targets, str | Mapping) else targets:
         if isinstance(target, Mapping):
@@ -117,7 +118,7 @@ class Beliefs(Mapping[str, Moments]):
         """The variances of nodes of one size, as an (n, d, d) array."""
         return self._variances(self.model.stacked_elements(names))
 
-    def joint(self, targets: Target | Iterable[Target]) -> Moments:
+    def joint(self, targets: Targets) -> Moments:
         """Joint beliefs about any nodes, elements and combinations, in the order given."""
         selection = select(self.model, targets)
         root = self.root(selection)

@@ -30,6 +30,16 @@ def build_store(specs: Mapping[str, Spec]) -> tuple[NodeStore, list[ModelError]]
     return builder.store, builder.faults
 
 
+def extended_store(store: NodeStore, specs: Mapping[str, Spec]) -> NodeStore:
+    """A new store, with these nodes after those of the old one."""
+    for name in specs.keys() & store.index.keys():
+        raise adding.repeated(name)
+    extended, faults = build_store({**store.specs(), **specs})
+    if faults:
+        raise faults[0]
+    return extended
+
+
 def fill_in(store: NodeStore, name: str, spec: Spec) -> NodeStore:
     """Add a node to a store in which some have no beliefs yet. Returns the store to carry on with."""
     try:

@@ -1,7 +1,7 @@
 """Questions about the graph alone."""
 
-from collections.abc import Collection, Hashable, Mapping
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bldiagram.errors import ModelError
 from bldiagram.model.records import Outline
@@ -10,6 +10,12 @@ if TYPE_CHECKING:
     import networkx as nx
 
 Node = TypeVar("Node", bound=Hashable)
+Names = str | Iterable[str]
+
+
+def listed(names: Names) -> list[str]:
+    """One name, or several."""
+    return [names] if isinstance(names, str) else list(names)
 
 
 def parents_first(parents: Mapping[Node, Collection[Node]]) -> list[Node]:
@@ -26,17 +32,18 @@ def parents_first(parents: Mapping[Node, Collection[Node]]) -> list[Node]:
             if parent is None:
                 placed[path.popitem()[0]] = None
             elif parent in path:
-                raise _cycle([str(step) for step in [*path][[*path].index(parent) :]])
+                raise _cycle([*path][[*path].index(parent) :], list(parents))
             else:
                 path[parent] = iter(parents[parent])
     return list(placed)
 
 
-def _cycle(against_the_arcs: list[str]) -> ModelError:
-    first, *others = against_the_arcs
-    names = [first, *reversed(others), first]
+def _cycle(against_the_arcs: list[Node], order: list[Node]) -> ModelError:
+    loop, members = against_the_arcs[::-1], set(against_the_arcs)
+    start = loop.index(next(node for node in order if node in members))
+    names = [str(node) for node in loop[start:] + loop[: start + 1]]
     shown = names if len(names) <= 14 else [*names[:8], "…", *names[-4:]]
-    return ModelError(f"The arcs form a cycle: {' → '.join(shown)}. Remove or reverse one of them.", first)
+    return ModelError(f"The arcs form a cycle: {' → '.join(shown)}. Remove or reverse one of them.", names[0])
 
 
 def as_networkx(outline: Outline) -> "nx.DiGraph[str]":
@@ -50,3 +57,17 @@ def as_networkx(outline: Outline) -> "nx.DiGraph[str]":
     nx.set_node_attributes(graph, dict(outline.positions), "pos")
     nx.freeze(graph)
     return graph
+
+
+def structure_specs(graph: "nx.DiGraph[Any]") -> dict[str, dict[str, Any]]:
+    """Nodes without beliefs, named by `str`, and keeping any `elements`, `label` and `pos`."""
+    if not hasattr(graph, "predecessors"):
+        raise ModelError(f"The structure must be a networkx.DiGraph, but is a {type(graph).__name__}.")
+    specs = {
+        str(node): {"parents": [str(parent) for parent in graph.predecessors(node)]}
+        | {key: attributes[key] for key in ("elements", "label", "pos") if attributes.get(key) is not None}
+        for node, attributes in graph.nodes(data=True)
+    }
+    if len(specs) < len(graph):
+        raise ModelError("Two nodes of the graph have the same name when written as text. Rename one.")
+    return specs

@@ -47,10 +47,13 @@ class Passes:
     def whole(self, size: int) -> Measured:
         """All the data as one step, for the nodes of one size."""
         if size not in self._wholes:
-            elements = self._elements(size)
-            prior = _stacked(self.prior, elements)
-            self._wholes[size] = Measured(prior, prior, _stacked(self.final, elements))
+            prior = self.stacked(size, self.prior)
+            self._wholes[size] = Measured(prior, prior, self.stacked(size))
         return self._wholes[size]
+
+    def stacked(self, size: int, adjusted: Adjusted | None = None) -> Stacked:
+        """Beliefs about the nodes of one size, by default after all the data."""
+        return _stacked(adjusted or self.final, self.model.network.stacked_elements(self.model.by_size[size], size))
 
     @cached_property
     def stage_table(self) -> Floats:
@@ -62,7 +65,7 @@ class Passes:
             adjusted = self.after(count)
             for size, nodes in by_size.items():
                 whole = self.whole(size)
-                mean, root = whole.after if count == self.end else _stacked(adjusted, self._elements(size))
+                mean, root = whole.after if count == self.end else self.stacked(size, adjusted)
                 before = states[size]
                 states[size] = whole.targets.state(mean * np.nan if count > self.evidence.real else mean, root)
                 table[count - self.start - 1][:, nodes] = whole.targets.measure(Change.between(before, states[size]))
@@ -91,16 +94,13 @@ class Passes:
             for at in chunks(len(equations.nodes) * bool(equations.noise.rank), 4 * len(equations.family) ** 2):
                 part = equations[at]
                 prior = np.zeros((part.noise.rank, len(part.nodes))), stacks.identity(part.noise.rank, len(part.nodes))
-                targets = Targets(*(whitened_noise(self.prior, part)[:2] if self.start else prior))
-                after = targets.state(*whitened_noise(self.final, part))
+                targets = Targets(*(_whitened_noise(self.prior, part)[:2] if self.start else prior))
+                after = targets.state(*_whitened_noise(self.final, part))
                 table[part.nodes] = np.transpose(targets.measure(Change.between(targets.prior, after)))
         return table
 
-    def _elements(self, size: int) -> Ints:
-        return self.model.network.stacked_elements(self.model.by_size[size], size)
 
-
-def whitened_noise(adjusted: Adjusted, part: Equations) -> tuple[Floats, Floats, Floats]:
+def _whitened_noise(adjusted: Adjusted, part: Equations) -> tuple[Floats, Floats, Floats]:
     """Beliefs about nodes' noise on the scale of its prior: the mean, a root, and the size of the root's terms."""
     mean, root = _stacked(adjusted, part.family)
     whitening = part.noise.whiten(stacks.identity(part.size, len(part.nodes)))

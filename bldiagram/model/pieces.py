@@ -65,7 +65,7 @@ def _joined(pieces: list[Piece]) -> Piece:
     parents, coef, intercept, var = (np.ascontiguousarray(np.concatenate(f, axis=-1)[..., order]) for f in fields)
     slack = None
     if any(piece.slack is not None for piece in pieces):
-        slacks = [np.zeros(piece.intercept.shape) if piece.slack is None else piece.slack for piece in pieces]
+        slacks = [np.zeros((len(var), 2, len(piece.nodes))) if piece.slack is None else piece.slack for piece in pieces]
         slack = np.concatenate(slacks, axis=-1)[..., order]
     return Piece(nodes[order], parents, first.parent_sizes, coef, intercept, var, slack)
 
@@ -74,7 +74,7 @@ def _equations(piece: Piece) -> list[Equations]:
     parts = []
     for members, factor in piece.factors or noise.factor(piece.var):
         if piece.slack is not None and factor.slack is not None:
-            more = factor.ordered(piece.slack[:, None, members])[factor.rank :, 0]
+            more = factor.ordered(piece.slack[..., members])[factor.rank :]
             factor = replace(factor, slack=np.maximum(factor.slack, more))
         arrays = (piece.coef[..., members], piece.intercept[..., members])
         parts.append(Equations(piece.nodes[members], piece.parents[:, members], *arrays, factor))

@@ -9,7 +9,7 @@ import numpy as np
 
 from bldiagram.engine import noise
 from bldiagram.engine.arrays import Floats, Ints, grouped
-from bldiagram.engine.limits import DATA_ROUNDING
+from bldiagram.engine.exact import NO_SLACK, strain
 from bldiagram.errors import DataError, UnknownNameError, suggestion
 from bldiagram.model.numbers import StatementError, as_floats, describe
 from bldiagram.model.records import Discrepancy
@@ -115,23 +115,23 @@ def _sample(model: Snapshot, name: str, value: Any) -> tuple[Floats, Discrepancy
     if len(rows) != count:
         raise StatementError("data", f"has {len(rows):,} members, but the node is a sample of {count:,}")
     absent = np.isnan(rows)
-    if absent.all():
-        return rows[0], Discrepancy(0.0, 0)
-    if absent.any():
+    if (absent != absent[0]).any():
         mend = "Make each incomplete member a node of its own, and lower `sample` to match"
         raise StatementError("data", f"has a gap in member {absent.any(axis=1).argmax() + 1}. {mend}")
-    mean = rows[0] + (rows - rows[0]).T.copy().mean(axis=1)
+    mean, seen = rows[0] + (rows - rows[0]).T.copy().mean(axis=1), np.flatnonzero(~absent[0])
+    if not len(seen):
+        return mean, Discrepancy(0.0, 0)
     piece, slot = model.store.home(node)
-    ((_, factor),) = noise.factor(piece.var[..., slot : slot + 1] * count)
-    deviations = (rows - mean).T[:, :, None]
-    if factor.slack is not None and factor.rank < size:
-        exact, terms = factor.exact_rows(deviations, np.abs(rows.T[:, :, None]) + np.abs(mean)[:, None, None])
-        slack = factor.slack[:, None] + (0 if piece.slack is None else piece.slack[:, slot].max())
-        if (np.abs(exact) > DATA_ROUNDING * terms + slack).any():
+    ((_, factor),) = noise.factor(piece.var[seen[:, None], seen, slot][:, :, None] * count)
+    members, centre = rows.T[seen, :, None], mean[seen, None, None]
+    if factor.slack is not None and factor.rank < len(seen):
+        exact, terms = factor.exact_rows(members - centre, np.abs(members) + np.abs(centre))
+        slack = factor.slack.max(axis=1, keepdims=True) + (0 if piece.slack is None else piece.slack[..., slot].max())
+        if strain(exact, terms, slack + NO_SLACK).max() > 1:
             member = np.abs(exact).max(axis=(0, 2)).argmax() + 1
             raise DataError(
                 f"The data for {name!r} break an exact relation: members cannot differ in a direction without noise, "
                 f"yet member {member} is {np.abs(exact).max():.6g} from their mean. Correct it, or add some noise.",
                 name,
             )
-    return mean, Discrepancy(float(np.square(factor.whiten(deviations)).sum()), (count - 1) * factor.rank)
+    return mean, Discrepancy(float(np.square(factor.whiten(members - centre)).sum()), (count - 1) * factor.rank)

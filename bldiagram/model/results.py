@@ -94,14 +94,15 @@ class Results:
         """The later stages alone, measured against what this one left."""
         passes = self.passes
         final = passes.after(passes.evidence.real)
-        return self._like(Passes(passes.model, passes.evidence, self._stages_through(stage), final))
+        return self.with_passes(Passes(passes.model, passes.evidence, self._stages_through(stage), final))
 
     def to_dict(self) -> dict[str, Any]:
         """Every result, as plain JSON data."""
         nodes = {name: NodeResult(name, self.passes, self.beliefs).to_dict() for name in self.names}
         return {"discrepancy": self.discrepancy._asdict(), "nodes": nodes}
 
-    def _like(self, passes: Passes) -> Self:
+    def with_passes(self, passes: Passes) -> Self:
+        """Results for other evidence about the same diagram."""
         return type(self)(passes, self.title, self._drawing)
 
     def _stages_through(self, stage: str | int) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bldiagram.engine.arrays import Ints, grouped
-from bldiagram.engine.limits import ContradictionError, PrecisionError, TooDenseError
+from bldiagram.engine.limits import ContradictionError, PrecisionError, TooDenseError, TooManyTargetsError
 from bldiagram.engine.solver import Solver
 from bldiagram.errors import DataError, DiagramError, ModelError, UnknownNameError, listing, suggestion
 from bldiagram.model import wording
@@ -112,6 +112,11 @@ class Snapshot:
             yield
         except TooDenseError as fault:
             raise wording.too_dense(self.names[fault.node], fault.size) from None
+        except TooManyTargetsError as fault:
+            raise DiagramError(
+                f"The joint variance of {fault.count:,} quantities would take over 1 GB to work out. Ask for fewer, "
+                "or for combinations of them."
+            ) from None
         except PrecisionError as fault:
             name = self.names[self.network.owner[fault.element]]
             raise ModelError(

@@ -34,7 +34,7 @@ class Statement:
         return ("mean", "var", "cov") if self.by_moments else ("intercept", "noise_var", "coef")
 
     def __getitem__(self, members: Any) -> "Statement":
-        arrays = (array[..., members] for array in (self.centre, self.var, self.links))
+        arrays = (np.ascontiguousarray(array[..., members]) for array in (self.centre, self.var, self.links))
         return Statement(self.by_moments, *arrays, self.parent_sizes)  # type: ignore[arg-type, call-arg]
 
 
@@ -62,7 +62,7 @@ def size_of(spec: Spec, parent_sizes: Sequence[int]) -> int:
 
 
 def _length(value: Any) -> int | None:
-    return len(value) if isinstance(value, list | tuple) or getattr(value, "ndim", 0) else None
+    return len(value) if isinstance(value, list | tuple) or getattr(value, "shape", ()) != () else None
 
 
 def nesting(value: Any) -> int:
@@ -96,7 +96,7 @@ def read_statement(specs: Sequence[Spec], size: int, parent_sizes: tuple[int, ..
         key = f"{links} for {parent!r}"
         blocks.append(numbers.blocks(stacked(list(values), key), size, parent_size, key))
     means = numbers.vectors(column(centre), size, centre)
-    return Statement(by_moments, means, spread, np.concatenate(blocks, axis=1), parent_sizes)
+    return Statement(by_moments, means, spread, np.concatenate(blocks, axis=1).copy(), parent_sizes)
 
 
 def _way_of_stating(spec: Spec) -> bool:

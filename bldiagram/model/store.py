@@ -139,7 +139,7 @@ def _brief(vector: Floats) -> Any:
 
 
 def _is_diagonal(matrix: Floats) -> bool:
-    return np.count_nonzero(matrix) == np.count_nonzero(matrix.diagonal())
+    return bool(np.count_nonzero(matrix) == np.count_nonzero(matrix.diagonal()))
 
 
 def _brief_var(var: Floats) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bldiagram.engine.arrays import Floats
-from bldiagram.engine.limits import MAX_CLIQUE
+from bldiagram.engine.limits import MAX_CLIQUE, NegativeVarianceError
 from bldiagram.errors import ModelError
 from bldiagram.model.numbers import StatementError
 
@@ -30,12 +30,11 @@ def misstated(name: str, fault: StatementError) -> ModelError:
     return ModelError(f"Node {name!r}: {fault.key} {fault.problem}.", name, fault.key.split()[0])
 
 
-def incoherent(name: str, key: str, weights: Floats, labels: Sequence[str], variance: float) -> ModelError:
-    return ModelError(
-        f"Node {name!r}: {key} is incoherent, as {combination(weights, labels)} would have the negative variance "
-        f"{variance:.4g}. Weaken the covariances or raise the variances.",
-        name,
-        key,
+def negative(fault: NegativeVarianceError, labels: Sequence[str]) -> str:
+    """The end of a sentence on why beliefs are incoherent."""
+    return (
+        f"as {combination(fault.weights, labels)} would have the negative variance {fault.variance:.4g}. "
+        "Weaken the covariances or raise the variances."
     )
 
 
