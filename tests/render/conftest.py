@@ -1,6 +1,17 @@
 import shutil
 
 import pytest
+from render import diagrams
+
+
+@pytest.fixture(scope="module")
+def glucose():
+    return diagrams.model("glucose")
+
+
+@pytest.fixture(scope="module")
+def nile():
+    return diagrams.model("nile")
 
 
 @pytest.fixture(scope="module")

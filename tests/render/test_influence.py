@@ -12,16 +12,6 @@ from bldiagram.render.parts.theme import THEMES
 RED, BLUE = THEMES["colour"].larger, THEMES["colour"].smaller
 
 
-@pytest.fixture(scope="module")
-def glucose():
-    return diagrams.model("glucose")
-
-
-@pytest.fixture(scope="module")
-def nile():
-    return diagrams.model("nile")
-
-
 def resolutions(node):
     return {sector.get("data-source"): float(sector.get("data-resolution")) for sector in of_class(node, "sector")}
 
@@ -147,7 +137,7 @@ def test_beyond_eight_sources_neighbours_differ_and_carry_numbers():
     assert [texts(arc) for arc in of_class(parse(picture), "arc")] == [[str(number)] for number in range(1, 12)]
 
 
-def test_the_default_view(glucose, nile):
+def test_the_default_view(glucose):
     prior = diagrams.simulated({"a": [], "b": ["a"]})
     views = [draw(analysis, title="").title.split()[0] for analysis in (glucose, prior, diagrams.series(3))]
     assert views == ["Parents", "Parents", "Evidence"]

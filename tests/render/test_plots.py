@@ -12,16 +12,6 @@ from bldiagram.render.trajectory import trajectory
 from bldiagram.render.wheel import wheel
 
 
-@pytest.fixture(scope="module")
-def glucose():
-    return diagrams.model("glucose")
-
-
-@pytest.fixture(scope="module")
-def nile():
-    return diagrams.model("nile")
-
-
 def value_at(root, ys):
     """Read heights off the labels of the left axis, as a person would."""
     ticks = [t for t in root.iter(f"{SVG}text") if t.get("text-anchor") == "end"]

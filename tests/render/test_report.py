@@ -20,11 +20,6 @@ def show(page, tmp_path):
     return opened
 
 
-@pytest.fixture(scope="module")
-def glucose():
-    return diagrams.model("glucose")
-
-
 def ring(page, name):
     return page.locator(f'{SHOWN} .node[data-name="{name}"] .ring').bounding_box()
 
@@ -98,8 +93,7 @@ def test_pan_and_zoom(page, show, glucose):
     assert ring(page, "D2") == pytest.approx(before, abs=0.5)
 
 
-def test_warnings_are_ranked_and_lead_to_their_nodes(page, show):
-    nile = diagrams.model("nile")
+def test_warnings_are_ranked_and_lead_to_their_nodes(page, show, nile):
     show(nile, around="level_1890", radius=12)
     buttons = page.locator("#warnings li button")
     assert buttons.all_inner_texts() == [flag.message for flag in nile.warnings]

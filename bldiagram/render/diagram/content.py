@@ -154,13 +154,9 @@ class _Reader:
 
     def face(self, name: str) -> Face:
         node, overall = self.results[name], self.whole[name]
-        sectors, label, observed = (
-            self._sectors(node),
-            label_of(self.whole.outline, name),
-            statistics.fmean(overall.observed.tolist()),
-        )
-        estimates = _estimates(overall)
-        resolved = _resolved(sectors, self.verb)
+        sectors, label = self._sectors(node), label_of(self.whole.outline, name)
+        observed = statistics.fmean(overall.observed.tolist())
+        estimates, resolved = _estimates(overall), _resolved(sectors, self.verb)
         warned = [sector for sector in sectors if sector.step.warning]
         surprises = [sector.tip for sector in warned]
         if node.residual.warning:
