@@ -1,0 +1,81 @@
+"""A model while it is being gathered from the parts of a file, with where each piece came from."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from bldiagram.errors import ModelError
+from bldiagram.files.faults import Fault
+from bldiagram.files.limits import check_size
+from bldiagram.files.references import Resolver
+from bldiagram.files.schema import Reference
+from bldiagram.files.sources import Folder
+from bldiagram.files.yaml_text import Keys
+from bldiagram.model.building import MOST_FAULTS
+
+# Where the value that is at fault may be written under another key than the one that the fault names.
+_OTHER_KEYS = {"parents": ("coef", "cov"), "var": ("corr", "sd"), "noise_var": ("corr", "noise_sd")}
+
+
+@dataclass
+class Draft:
+    folder: Folder
+    faults: list[Fault]
+    specs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    data: dict[str, Any] = field(default_factory=dict)
+    stages: dict[str, Any] = field(default_factory=dict)
+    # Kept only for what is not written out under its own name.
+    origins: dict[str, Keys] = field(default_factory=dict)
+    data_origins: dict[str, Keys] = field(default_factory=dict)
+    stage_origins: dict[str, Keys] = field(default_factory=dict)
+    is_whole: bool = True  # if not, some nodes are absent, so a parent that is unknown may yet be right
+    set_aside: set[str] = field(default_factory=set)  # nodes whose faults have been noted
+    repeated_nodes: int = 0
+    repeated_values: int = 0
+
+    def note(self, error: ModelError) -> None:
+        """Keep a fault in a node, unless it only follows from an earlier one."""
+        name = error.node
+        if not (self.is_whole if error.key == "parents" else error.key is None or name not in self.set_aside):
+            return
+        keys: Keys = () if name is None else self.origins.get(name, ("nodes", name))
+        if name in self.specs and error.key:
+            candidates = (error.key, *_OTHER_KEYS.get(error.key, ()))
+            keys = (*keys, next((key for key in candidates if key in self.specs[name]), error.key))
+        self.faults.append(Fault(keys, str(error), name))
+
+    def stand_in(self, name: str) -> None:
+        """Keep a faulty node's place in the graph. It has no size, so the nodes below it are not judged."""
+        spec = self.specs[name]
+        self.specs[name] = {"parents": list(spec.get("coef") or spec.get("cov") or ())}
+        self.set_aside.add(name)
+
+    def resolve(self, has_references: bool) -> bool:
+        """Put numbers in place of files and kernels. False if the model is too large to go on with."""
+        resolver = Resolver(self.folder)
+        for links in (False, True) if has_references else ():
+            for name, spec in self.specs.items():
+                try:
+                    if links:
+                        resolver.links(name, spec, self.specs)
+                    else:
+                        self.specs[name] = resolver.own_keys(name, spec)
+                except ModelError as error:
+                    self.note(error)
+                    self.stand_in(name)
+                    if len(self.faults) >= MOST_FAULTS or resolver.is_full:
+                        return False
+        for name, given in self.data.items() if has_references else ():
+            if type(given) is Reference:
+                try:
+                    self.data[name] = resolver.readings(name, given, self.specs.get(name, {}))
+                except ModelError as error:
+                    self.faults.append(Fault(self.data_origins.get(name, ("data", name)), str(error), name))
+        try:
+            check_size(self.specs)
+        except ModelError as error:
+            self.note(error)
+            return False
+        for fault in resolver.work_out_kernels():
+            self.note(fault)
+            self.stand_in(str(fault.node))
+        return True

@@ -1,0 +1,76 @@
+"""Matching the names in a table to a model's nodes and elements."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from bldiagram.errors import DataError, UnknownNameError, listing
+from bldiagram.files.tables import folded
+from bldiagram.model.snapshot import Snapshot
+
+
+class Names:
+    """Case and spacing do not matter where only one name fits."""
+
+    def __init__(self, model: Snapshot, ignore: Iterable[str]) -> None:
+        self.model = model
+        self._ignored = {ignore} if isinstance(ignore, str) else set(map(str, ignore))
+        # Setting the node "a" aside must not set the node "A" aside with it.
+        self._loosely_ignored = {folded(name) for name in self._ignored if name not in model.index}
+
+    def is_ignored(self, name: str) -> bool:
+        if not self._ignored or name in self._ignored:
+            return bool(self._ignored)
+        if name in self.model.index:
+            return len(self._loose[folded(name)]) == 1 and folded(name) in self._loosely_ignored
+        return folded(name) in self._loosely_ignored or any(fit in self._ignored for fit in self.fits(name))
+
+    def fits(self, name: str) -> list[str]:
+        """The model's own spellings that this one could stand for."""
+        if name in self.model.index or name in self._elements:
+            return [name]
+        node, bracket, position = name.rpartition("[")
+        if bracket and node in self.model.index:
+            return [name]
+        found = self._loose.get(folded(name), [])
+        return found or [f"{fit}[{position}" for fit in self._loose.get(folded(node), []) if bracket]
+
+    def spelling(self, name: str) -> str:
+        if len(fits := self.fits(name)) > 1:
+            raise DataError(f"{name!r} could be any of {listing(fits)}. Write it as the model does.", name)
+        return fits[0] if fits else name
+
+    def locate(self, name: str) -> list[int]:
+        """The elements that a name stands for."""
+        try:
+            return list(self.model.locate(self.spelling(name)).tolist())
+        except UnknownNameError as unknown:
+            aside = "" if self.fits(name) else " To set it aside, use --ignore, or ignore= in Python."
+            raise DataError(f"{unknown}{aside}", name) from None
+
+    def element(self, name: str) -> int:
+        """The one element that a name stands for."""
+        node = self.model.index.get(name)
+        if node is not None and self.model.store.sizes[node] == 1:
+            return self._starts[node]
+        first, *others = elements = self.locate(name)
+        if others:
+            labels = listing(self.model.labels(elements), 4)
+            raise DataError(f"{name!r} has {len(elements):,} elements. Give each by its own name: {labels}.", name)
+        return first
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(self.model.network.starts.tolist())
+
+    @cached_property
+    def _elements(self) -> dict[str, None]:
+        named = self.model.store.elements.items()
+        return {spelling: None for node, own in named for name in own for spelling in (name, f"{node}.{name}")}
+
+    @cached_property
+    def _loose(self) -> dict[str, list[str]]:
+        spellings = defaultdict(list)
+        for name in self.model.index | self._elements:
+            spellings[folded(name)].append(name)
+        return spellings
