@@ -38,7 +38,8 @@ def grouped(keys: Ints) -> Iterator[tuple[int, Ints]]:
     if (keys == keys[0]).all():
         yield int(keys[0]), np.arange(len(keys))
         return
-    order = np.argsort(keys, kind="stable")
+    # NumPy sorts 16-bit integers by radix, in linear time.
+    order = np.argsort(keys.astype(np.int16) if np.abs(keys).max() < 2**15 else keys, kind="stable")
     ranked = keys[order]
     cuts = [0, *(np.flatnonzero(ranked[1:] != ranked[:-1]) + 1).tolist(), len(keys)]
     for start, stop in pairwise(cuts):

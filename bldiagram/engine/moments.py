@@ -24,8 +24,14 @@ def regress(var: Floats, cov: Floats, parent_root: Floats) -> tuple[Floats, Floa
     blur = 1 + (stacks.row_norms(coef * parent_sd) / np.where(sd > 0, sd, 1)).max(axis=0) ** 2
     growth = np.abs(whitening * parent_sd).max(axis=(0, 1))
     coef = _without_rounding(coef, sd * np.clip(10 * ROUNDING * growth**2, CANCELLED, 1e-7), parent_sd)
+    left = var - stacks.gram(loading)
+    root, smooth = stacks.cholesky(left), np.maximum(growth**2, blur) * noise.CLEARLY_POSITIVE > 1
     try:
-        parts = noise.factor_on_scale(var - stacks.gram(loading), sd, blur)
+        if not (stacks.diagonal(root) > sd * np.sqrt(noise.CLEARLY_POSITIVE * blur)).all():
+            root = np.zeros(var.shape)
+            for members, part in noise.factor_on_scale(left, sd, blur):
+                root[:, : part.rank, members] = part.root()
+                smooth[members] |= part.slack is not None and part.slack[:, 1].any(axis=0)
     except NegativeVarianceError as fault:
         strays[fault.member] = True
     if strays.any():
@@ -34,10 +40,6 @@ def regress(var: Floats, cov: Floats, parent_root: Floats) -> tuple[Floats, Floa
         joint = np.block([[var[..., member], shared], [shared.T, root @ root.T]])
         scale = np.concatenate([sd[:, member], parent_sd[:, member]])
         raise NegativeVarianceError(member, *noise.most_negative(joint, np.where(scale > 0, scale, 1)))
-    root, smooth = np.zeros(var.shape), np.maximum(growth**2, blur) * noise.CLEARLY_POSITIVE > 1
-    for members, part in parts:
-        root[:, : part.rank, members] = part.root()
-        smooth[members] |= part.slack is not None and part.slack[:, 1].any(axis=0)
     # What is left of an element that its parents determine is rounding, and must not pass for a small variance.
     root *= (stacks.row_norms(root) > 1e-7 * sd)[:, None]
     return coef, root, noise.slack_of(sd, blur, smooth)

@@ -76,19 +76,28 @@ def _without_singletons(factor: Ints, member: Ints) -> tuple[Ints, Ints]:
 
 def _priority(weight: Ints, factor: Ints, member: Ints, has_children: Bools, late: Bools) -> Ints:
     """A distinct key for each node that may go in this round; the least goes first."""
-    count, own = len(weight), weight[member]
-    degree = totals(member, np.bincount(factor, own)[factor] - own, count)
-    neighbours = totals(member, np.bincount(factor)[factor] - 1, count)
+    count = len(weight)
+    ready = (totals(member, np.bincount(factor)[factor] - 1, count) <= 2) & ~late
+    chain_like = ready.mean() >= _LOW_DEGREE
+    own = weight if chain_like else _with_twins(weight, factor, member)
+    degree = totals(member, np.bincount(factor, weight[member])[factor] - own[member], count)
     if late.any():
         degree = np.where(late, 8 * degree + 64, degree)
-    ready = (neighbours <= 2) & ~late
-    if ready.mean() < _LOW_DEGREE:
+    if not chain_like:
         low = int(_LOW_DEGREE * count)
         ready |= degree <= np.partition(degree, low)[low]
     index = np.arange(count)
     # Parity halves a chain that is numbered in order; the scramble does nearly as well on any other.
     tie_break = (has_children * 2 + (index & 1)) << 31 | (index * 2654435761) & (2**31 - 1)
     return np.where(ready, np.minimum(degree, 2**29) << 33 | tie_break, _NEVER)
+
+
+def _with_twins(weight: Ints, factor: Ints, member: Ints) -> Ints:
+    """The weight of each node and of those in just the same factors, which would go with it at no further cost."""
+    marks = np.zeros_like(weight)
+    np.add.at(marks, member, np.random.default_rng(0).integers(2**62, size=factor.max(initial=0) + 1)[factor])
+    kind = np.unique(marks, return_inverse=True)[1]
+    return totals(kind, weight, len(weight))[kind]
 
 
 def _independent(key: Ints, factor: Ints, member: Ints) -> Ints:

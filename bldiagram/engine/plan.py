@@ -6,6 +6,7 @@ are padded to be one stack.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -145,6 +146,24 @@ class Plan:
 
     def columns(self, clique: Ints, elements: Ints) -> Ints:
         """Where each column of elements stands in its clique's front; −1 for an element that is not hidden."""
+        if elements.size < 2_000:
+            return self._looked_up(clique, elements)
+        # Rows that just count on from the row above, as within a node, need no search.
+        follows = np.zeros(len(elements), bool)
+        follows[1:] = (self._follower[elements[:-1]] == elements[1:]).all(axis=1)
+        heads, run = np.flatnonzero(~follows), np.cumsum(~follows) - 1
+        first = self._looked_up(clique, elements[heads])[run]
+        return np.where(first < 0, -1, first + (np.arange(len(elements)) - heads[run])[:, None])
+
+    @cached_property
+    def _follower(self) -> Ints:
+        """The next element, where that is in the same node and is hidden or observed likewise."""
+        owner, follower = self.network.owner, np.full(len(self.observed) + 1, -2)
+        alike = np.flatnonzero((owner[1:] == owner[:-1]) & (self.observed[1:] == self.observed[:-1]))
+        follower[alike], follower[-1] = alike + 1, -1
+        return follower
+
+    def _looked_up(self, clique: Ints, elements: Ints) -> Ints:
         columns = self._place[elements]
         shared = np.flatnonzero((self._home[elements] != clique) & (columns >= 0))
         if len(shared):
@@ -192,9 +211,10 @@ def _count_rows(cliques: Cliques, targets: Ints, row_count: Ints, frontal: Ints,
 
 def _stacked_rows(targets: Ints, row_count: Ints) -> Ints:
     """Each entry's first row, when the entries with one target are put one under another."""
-    order = np.argsort(targets, kind="stable")
-    ranked, first_row = targets[order], np.zeros_like(row_count)
-    opens = np.concatenate([[True], ranked[1:] != ranked[:-1]])
+    entries = np.flatnonzero(row_count[0] + row_count[1])
+    keys = np.sort(targets[entries] << 32 | entries)
+    order, first_row = keys & (2**32 - 1), np.zeros_like(row_count)
+    opens = np.diff(keys >> 32, prepend=-1) > 0
     for kind, counts in enumerate(row_count):
         if counts.any():
             before = offsets(counts[order])[:-1]

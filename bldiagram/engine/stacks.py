@@ -13,6 +13,7 @@ from bldiagram.engine.arrays import Bools, Floats, Ints
 
 _UNDERFLOW = 1e-152  # the square of a smaller norm has lost its digits
 _POOR_PIVOT = 1e-3
+_WELL_CONDITIONED = 20
 
 
 def as_stack(matrices: Floats) -> Floats:
@@ -131,6 +132,8 @@ def triangularise(stack: Floats, columns: int, heights: Ints) -> Floats:
         return _reflect(stack, columns, swap=True)
     flipped = np.array(stack.transpose(2, 1, 0), order="C")
     for matrix, height in zip(flipped.transpose(0, 2, 1), heights.tolist(), strict=True):
+        if height > max(2 * width, 1000) and _by_cholesky(matrix):
+            continue
         # Gaussian elimination picks much the same rows, and unlike QR it is offered with row pivoting.
         swaps = lapack.dgetrf(matrix[:height, :columns])[1]
         lapack.dlaswp(matrix, swaps, overwrite_a=True)
@@ -152,6 +155,16 @@ def squared_up(root: Floats) -> Floats:
     else:
         flipped = np.linalg.qr(root.transpose(2, 1, 0), mode="raw")[0]
     return transposed(_upper_part(flipped))
+
+
+def _by_cholesky(matrix: Floats) -> bool:
+    """Put R at the top of a tall matrix at a third of QR's cost, if its columns are far enough from dependent."""
+    square = matrix.T @ matrix
+    upper, failed = lapack.dpotrf(square)
+    if failed or not np.abs(lapack.dtrtri(upper / np.sqrt(square.diagonal()))[0]).max() < _WELL_CONDITIONED:
+        return False
+    matrix[: len(upper)] = upper
+    return True
 
 
 def _qr_in_place(matrix: Floats) -> None:

@@ -13,44 +13,16 @@ from bldiagram.errors import ModelError, listing, suggestion
 from bldiagram.model import wording
 from bldiagram.model.numbers import StatementError, as_floats
 from bldiagram.model.pieces import Piece
+from bldiagram.model.quick import added_quickly
 from bldiagram.model.statement import Spec, Statement, links_of, read_regressions, read_statement, size_of
 from bldiagram.model.store import NodeStore
 
-_PLAIN_NUMBERS = frozenset({float, int, np.float64})
-_PLAIN_REGRESSION = frozenset({"coef", "intercept", "noise_var"})
 Details = list[tuple[dict[str, Any], Any]]  # tables of the store, each with what a node is to have there
-
-
-def _added_as_scalar(store: NodeStore, name: str, spec: Spec) -> bool:
-    """Add a regression on scalars without making an array. False means that it needs the full checks."""
-    if spec.keys() <= _PLAIN_REGRESSION:
-        coef, intercept, var = spec.get("coef", {}), spec.get("intercept", 0.0), spec.get("noise_var")
-    elif len(spec) == 2:
-        coef, intercept, var = {}, spec.get("mean"), spec.get("var")
-    else:
-        return False
-    if type(coef) is not dict or type(name) is not str or not name or name in store.index:
-        return False
-    weights = list(coef.values())
-    for number in (intercept, var, *weights):
-        if type(number) not in _PLAIN_NUMBERS or not -1e18 < number < 1e18:
-            return False
-    parents = [store.index.get(parent, -1) for parent in coef]
-    for parent in parents:
-        if parent < 0 or store.sizes[parent] != 1:
-            return False
-    if var < 0:
-        return False
-    store.index[name] = node = len(store.names)
-    store.names.append(name)
-    store.sizes.append(1)
-    store.scalars.append((node, parents, weights, intercept, var))
-    return True
 
 
 def add_node(store: NodeStore, name: str, spec: Spec) -> None:
     """Add a node, or give beliefs to one that has none. Its parents must have theirs."""
-    if _added_as_scalar(store, name, spec):
+    if added_quickly(store, name, spec):
         return
     check_name(name)
     if name in store.index and name not in store.unstated:
@@ -88,14 +60,12 @@ def add_nodes(store: NodeStore, names: Iterable[str], parents: Any, spec: Spec) 
     if set(map(type, names)) != {str} or "" in names:
         names = [check_name(name) for name in names]
     start = len(store.names)
-    if not store.index.keys().isdisjoint(names):
-        raise repeated(next(name for name in names if name in store.index))
     store.extend(names, 0)
     try:
         if len(store.index) != len(store.names):
-            raise repeated(next(name for i, name in enumerate(names, start) if store.index[name] != i))
+            raise repeated(next(name for i, name in enumerate(store.names) if store.index[name] != i))
         numbers = _parent_table(store, names, parents)
-        earlier = {store.sizes[parent] for parent in np.unique(numbers[numbers < start]).tolist()}
+        earlier = set(map(store.sizes.__getitem__, numbers[numbers < start].tolist()))
         if bool(len(numbers)) != ("coef" in spec):
             raise StatementError("coef", "and parents must be given together")
         if "noise_var" not in spec:
@@ -108,9 +78,8 @@ def add_nodes(store: NodeStore, names: Iterable[str], parents: Any, spec: Spec) 
         nodes = np.arange(start, len(store.names))
         store.keep(as_piece(store, names, nodes, numbers, statement, elements=spec.get("elements")))
     except BaseException as fault:
-        for name in names:
-            store.index.pop(name, None)
         del store.names[start:], store.sizes[start:]
+        store.index = {name: node for node, name in enumerate(store.names)}
         if isinstance(fault, StatementError):
             raise wording.misstated(names[fault.member if fault.member < len(names) else 0], fault) from None
         raise

@@ -39,7 +39,7 @@ class Ancestry:
             wanted.subtract(parents)
             if self._width > 2 * min(self._held, self._window) + 64:
                 self._shrink(wanted)
-        return self._mean(nodes), _narrowed(self._stacked(nodes))
+        return self._mean(nodes), self._stacked(nodes)
 
     def _missing(self, nodes: Sequence[int]) -> dict[int, list[int]] | None:
         """The ancestors that are not held, parents first; None if one was dropped, and its noise with it."""

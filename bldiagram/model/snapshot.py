@@ -27,7 +27,7 @@ class Snapshot:
             raise ModelError(f"Beliefs are still missing for {listing(missing)}. State each node's.", missing[0])
         if not store.names:
             raise ModelError("The diagram has no nodes. Add at least one.")
-        self.network = build_network(store.pieces, np.array(store.sizes, np.int64))
+        self.network = build_network(store.pieces(), np.array(store.sizes, np.int64))
         self.store, self.solver = store.copy(), Solver(self.network)
         self.names, self.index = self.store.names, self.store.index
 

@@ -1,6 +1,7 @@
 """The nodes of a diagram. Names are kept in lists and numbers in stacks, so a node costs no Python object."""
 
 import copy
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -14,7 +15,7 @@ from bldiagram.model.pieces import Piece
 from bldiagram.model.statement import Spec, Statement
 from bldiagram.model.wording import default_elements
 
-Scalar = tuple[int, list[int], list[float], float, float]  # node, parents, coefficients, intercept, noise variance
+Row = tuple[int, list[int], Any]  # a node, its parents, and in one run its intercept, noise variance and blocks
 
 
 @dataclass
@@ -35,13 +36,15 @@ class NodeStore:
     unstated: dict[str, tuple[str, ...]] = field(default_factory=dict)
     drafts: dict[str, Spec] = field(default_factory=dict)
 
-    scalars: list[Scalar] = field(default_factory=list)  # not yet stacked
+    # Nodes that came one by one, by their size and their parents' sizes.
+    unstacked: defaultdict[tuple[int, tuple[int, ...]], list[Row]] = field(default_factory=lambda: defaultdict(list))
     _pieces: list[Piece] = field(default_factory=list)
     _homes: dict[int, tuple[Piece, int]] = field(default_factory=dict)
     _homed: int = 0
     _ancestry: Ancestry | None = None
 
     def copy(self) -> "NodeStore":
+        self.pieces()  # so that no list of rows is shared
         other = NodeStore(**{key: copy.copy(value) for key, value in vars(self).items()})
         other._ancestry = None
         return other
@@ -54,22 +57,22 @@ class NodeStore:
     def keep(self, piece: Piece) -> None:
         self._pieces.append(piece)
 
-    @property
     def pieces(self) -> list[Piece]:
-        by_count: dict[int, list[Scalar]] = {}
-        for scalar in self.scalars:
-            by_count.setdefault(len(scalar[1]), []).append(scalar)
-        for count, alike in by_count.items():
-            nodes, parents, coef, intercept, var = (np.array(column).T for column in zip(*alike, strict=True))
-            arrays = (array.astype(float) for array in (coef[None], intercept[None], var[None, None]))
-            self.keep(Piece(nodes, parents.astype(np.int64), (1,) * count, *arrays))  # type: ignore[arg-type]
-        self.scalars = []
+        """Every node with beliefs, once any that came one by one have been stacked."""
+        for (size, parent_sizes), rows in self.unstacked.items():
+            nodes, parents, numbers = zip(*rows, strict=True)
+            ends = np.cumsum([size, size * size, *(size * width for width in parent_sizes)])
+            intercept, *parts, _ = np.split(np.array(numbers, float).T.copy(), ends)
+            var, *blocks = (part.reshape(size, -1, len(rows)) for part in parts)
+            coef = np.concatenate([var[:, :0], *blocks], axis=1)
+            self.keep(Piece(np.array(nodes), np.array(parents, np.int64).T, parent_sizes, coef, intercept, var))
+        self.unstacked.clear()
         return self._pieces
 
     def home(self, node: int) -> tuple[Piece, int]:
         """The piece that holds a node, and its place there."""
         if node not in self._homes:
-            for piece in self.pieces[self._homed :]:
+            for piece in self.pieces()[self._homed :]:
                 self._homes.update(zip(piece.nodes.tolist(), zip(repeat(piece), range(len(piece.nodes))), strict=False))
             self._homed = len(self._pieces)
         return self._homes[node]
@@ -97,7 +100,7 @@ class NodeStore:
         """Every node's parents, in the order of the nodes."""
         names = np.array(self.names, dtype=object)
         parents: dict[str, Any] = dict.fromkeys(self.names) | self.unstated
-        for piece in self.pieces:
+        for piece in self.pieces():
             parents.update(zip(names[piece.nodes], map(tuple, names[piece.parents.T].tolist()), strict=True))
         return parents
 
