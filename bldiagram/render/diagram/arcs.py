@@ -130,8 +130,6 @@ def _box(sector: Sector, theme: Theme) -> str:
 def add_beads(arrows: Iterable[Arrow], correlations: bool, theme: Theme, space: Space) -> None:
     """Each arc's path correlation at its head, and its number at its tail."""
     shaded = [(arrow, arrow.sector) for arrow in arrows if arrow.sector]
-    for arrow, _ in shaded:
-        space.take(arrow.head)
     for arrow, sector in shaded if correlations else ():
         if (correlation := _step(sector).arriving.path_correlation) is not None:
             mark = glyphs.path_correlation(correlation, theme.line(sector.key))

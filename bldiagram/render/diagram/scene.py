@@ -63,6 +63,8 @@ class Scene:
         for name, centre in centres.items():
             space.take(disc(centre, self._radii[name]))
         self._marks = {name: place_in_orbit(marks, centres[name], space) for name, marks in self._orbits.items()}
+        for arrow in self._arrows.values():
+            space.take(arrow.head)
         verge = self.boxes * glyphs.BOX_WIDTH / 1.5
         self._places = labels.place(self._labels, centres, self._near, self._far, room.label_side, verge, space)
         arcs.add_beads(self._arrows.values(), self._correlations, self._theme, space)
@@ -78,7 +80,7 @@ class Scene:
     def _node(self, name: str) -> str:
         face, centre, box = self._content.faces[name], self._centres[name], self._places[name]
         body = nodes.body(face, self._content, self._theme, self._options.get("centre") == "aligned")
-        label = self._labels[name].draw(box, centre, self._space.arcs_under(box) > 0, self._content.last_stage)
+        label = self._labels[name].draw(box, centre, self._space, self._content.last_stage)
         return svg.moved(centre, body, *self._marks[name], label, tip=face.tip, class_="node", data_name=name)
 
     def markup(self) -> str:
