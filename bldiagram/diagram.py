@@ -80,7 +80,7 @@ class Diagram:
 
         The keys of `cov` or `coef` are its parents, which must be in the diagram already.
         """
-        self._snapshot = self._graph = None
+        self._before_a_change()
         keys = (mean, var, sd, corr, cov, coef, intercept, noise_var, noise_sd, sample, elements, label, pos)
         spec = {key: value for key, value in zip(_NODE_KEYS, keys, strict=True) if value is not None}
         if self._store.unstated:
@@ -103,7 +103,7 @@ class Diagram:
         `parents` is n × k, `coef` (n, k, d, parent's d), `intercept` (n, d) and `noise_var` (n, d, d). Leave out
         the first axis to share one.
         """
-        self._snapshot = self._graph = None
+        self._before_a_change()
         keys = {"coef": coef, "intercept": intercept, "noise_var": noise_var, "elements": elements}
         adding.add_nodes(self._store, names, parents, {key: value for key, value in keys.items() if value is not None})
 
@@ -300,6 +300,11 @@ class Diagram:
             self._model, renamed, self.data, self.stages, self.drawing
         )
         return diagram
+
+    def _before_a_change(self) -> None:
+        if self._snapshot is not None:
+            self._store = self._store.copy()  # analyses keep the old one
+        self._snapshot = self._graph = None
 
     @property
     def _outline(self) -> Outline:

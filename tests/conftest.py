@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import bldiagram as bl
-from bldiagram.engine import ordering
+from bldiagram.engine import descent, ordering
 
 MODELS = Path(__file__).parent.parent / "models"
 
@@ -23,3 +23,4 @@ def any_cliques(request, monkeypatch):
     """Runs a test again with small diagrams split as large ones are."""
     if request.param == "many cliques":
         monkeypatch.setattr(ordering, "ONE_CLIQUE", 0)
+        monkeypatch.setattr(descent, "_ROOMY", 0)

@@ -2,15 +2,21 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 
 CACHED_NUMBERS = 400_000  # a stack of this many numbers is worked on without leaving the processor's cache
+
+
+def compact(positions: Ints) -> Ints:
+    """For positions that are kept for long: these are a third of a large model's memory."""
+    return positions.astype(np.int32)
 
 
 def offsets(counts: Ints) -> Ints:

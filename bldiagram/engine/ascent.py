@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bldiagram.engine.arena import Arena
-from bldiagram.engine.arrays import Floats, Ints, chunks
+from bldiagram.engine.arrays import Floats, Ints
 from bldiagram.engine.exact import NO_SLACK, ExactRows, RoughBeliefs, strain
 from bldiagram.engine.front import Conditional, Front, eliminate
 from bldiagram.engine.limits import DATA_ROUNDING
@@ -43,11 +43,7 @@ def ascend(plan: Plan, values: Floats, constants: Floats) -> tuple[list[Conditio
     """Eliminate, given a row of `values` for each element, zero where it is hidden."""
     fronts = _Fronts(plan, constants)
     for source in plan.sources:
-        part, route = source.equations, source.route
-        for members in chunks(len(part.nodes), 4 * part.size * (len(source.hidden) + len(constants))):
-            rows = _rows(plan.network, part[members], source.hidden, values, constants)
-            arrays = (route.clique, route.columns, route.first_row, route.row_count)
-            fronts.send(Route(*(array[..., members] for array in arrays)), *rows)
+        fronts.send(source.route, *_rows(plan.network, source.equations, source.hidden, values, constants))
     conditionals = []
     for index, group in enumerate(plan.groups):
         conditional, soft, exact = eliminate(fronts.take(index, group))

@@ -15,6 +15,8 @@ from bldiagram.engine.limits import CANCELLED, MAX_NUMBERS, TooManyTargetsError
 from bldiagram.engine.network import SCALE_RANGE
 from bldiagram.engine.plan import Plan
 
+_ROOMY = 4_000_000  # numbers in a plan, under which there is no need to save memory
+
 
 class Solution:
     """Adjusted beliefs about every element: `means`, with a column for each right-hand side, `sd`, and roots.
@@ -25,34 +27,48 @@ class Solution:
 
     def __init__(self, plan: Plan, conditionals: list[Conditional], values: Floats, typical: Floats) -> None:
         self.plan, self._conditionals = plan, conditionals
-        self._roots = Arena(plan, [len(group.frontal) + len(group.separator) for group in plan.groups], 0)
-        count, exact = len(values), plan.network.has_exact_rows
-        means = np.concatenate([values, np.zeros_like(values[:1])])
-        sd, reach, sd_terms, mean_terms = np.zeros((4, count + 1))
+        # No clique is worked out from a leaf, so in a large plan their roots are made again when they are wanted.
+        self._unkept = plan.leaf_groups if plan.numbers > _ROOMY and plan.leaf_groups < len(plan.groups) else 0
+        heights = [(len(g.frontal) + len(g.separator)) * (i >= self._unkept) for i, g in enumerate(plan.groups)]
+        self._roots = Arena(plan, heights, 0)
+        count = len(values) + 1
+        means, self._sd, reach = np.concatenate([values, np.zeros_like(values[:1])]), np.zeros(count), np.zeros(count)
+        variance_growth, growth = np.zeros((2, count), np.float32)
         for index in reversed(range(len(plan.groups))):
-            group, step, root = plan.groups[index], conditionals[index], self._roots[index]
-            frontal = len(group.frontal)
-            root[:frontal, :frontal] = step.root
-            mean, terms = step.offset, np.einsum("irb,r->ib", step.offset_terms, typical)
-            if len(group.separator):
-                shared = root[frontal:, frontal:]
-                self._gather(group.route.clique, group.route.columns, stacks.squared_up, shared)
-                carried, size = stacks.product(step.gain, shared), np.abs(step.gain)
-                sd_terms[group.frontal] = carried_terms = stacks.apply(size, sd[group.separator])
-                if exact:
-                    carried *= (stacks.row_norms(carried) > CANCELLED * carried_terms)[:, None]
-                np.negative(carried, out=root[:frontal, frontal:])
-                mean = mean - stacks.product(step.gain, means.take(group.separator, axis=0).transpose(0, 2, 1))
-                terms += stacks.apply(size, reach[group.separator])
-            means[group.frontal], mean_terms[group.frontal] = mean.transpose(0, 2, 1), terms
-            sd[group.frontal] = stacks.row_norms(root[:frontal])
-            reach[group.frontal] = np.einsum("irb,r->ib", np.abs(mean), typical)
-            means[-1] = sd[-1] = reach[-1] = 0
-        self.means, self.sd = means[:-1], sd[:-1]
-        scale = np.maximum(self.sd, plan.network.rough_prior[1] if exact else 0)
-        scale[scale <= SCALE_RANGE[0]] = np.inf
-        self.variance_growth: Floats = sd_terms[:-1] / scale
-        self.growth: Floats = np.maximum(self.variance_growth, mean_terms[:-1] / (scale + reach[:-1]))
+            group, step = plan.groups[index], conditionals[index]
+            root, sd_terms = self._clique_roots(index, slice(None), self._roots[index] if heights[index] else None)
+            mean = step.offset - stacks.product(step.gain, means.take(group.separator, axis=0).transpose(0, 2, 1))
+            mean_terms = np.einsum("irb,r->ib", step.offset_terms, typical)
+            mean_terms += stacks.apply(np.abs(step.gain), reach[group.separator])
+            means[group.frontal] = mean.transpose(0, 2, 1)
+            self._sd[group.frontal] = scale = stacks.row_norms(root[: len(group.frontal)])
+            reach[group.frontal] = size = np.einsum("irb,r->ib", np.abs(mean), typical)
+            means[-1] = self._sd[-1] = reach[-1] = 0
+            if plan.network.has_exact_rows:
+                scale = np.maximum(scale, plan.network.rough_prior[1][group.frontal])
+            scale[scale <= SCALE_RANGE[0]] = np.inf
+            variance_growth[group.frontal] = sd_terms / scale
+            growth[group.frontal] = np.maximum(sd_terms / scale, mean_terms / (scale + size))
+        self.means, self.sd, self.variance_growth, self.growth = (
+            array[:-1] for array in (means, self._sd, variance_growth, growth)
+        )
+
+    def _clique_roots(self, index: int, slots: Ints | slice, out: Floats | None = None) -> tuple[Floats, Floats]:
+        """The roots of some of a group's cliques, from their parents'; and the terms of each frontal element's sd."""
+        group, step = self.plan.groups[index], self._conditionals[index]
+        frontal, gain = len(group.frontal), step.gain[..., slots]
+        size = frontal + len(group.separator)
+        root = np.zeros((size, size, gain.shape[-1])) if out is None else out
+        root[:frontal, :frontal] = step.root[..., slots]
+        terms = stacks.apply(np.abs(gain), self._sd[group.separator[:, slots]])
+        if size > frontal:
+            shared = root[frontal:, frontal:]
+            self._gather(group.route.clique[slots], group.route.columns[:, slots], stacks.squared_up, shared)
+            carried = stacks.product(gain, shared)
+            if self.plan.network.has_exact_rows:
+                carried *= (stacks.row_norms(carried) > CANCELLED * terms)[:, None]
+            np.negative(carried, out=root[:frontal, frontal:])
+        return root, terms
 
     def roots(self, elements: Ints) -> Floats:
         """A square root for each column of elements, which must lie within one node's family."""
@@ -125,7 +141,15 @@ class Solution:
         size, count = elements.shape
         result = np.zeros((size, size, count))
         clique = self.plan.clique_of(elements)
-        self._gather(clique, self.plan.columns(clique, elements), reduce, result)
+        rows, group = self.plan.columns(clique, elements), self.plan.group_of[clique]
+        unkept = np.flatnonzero((group < self._unkept) & (clique >= 0))
+        for index, members in grouped(group[unkept]):
+            at = unkept[members]
+            slots, own = np.unique(self.plan.slot[clique[at]], return_inverse=True)
+            picked = self._clique_roots(index, slots)[0][rows[:, at], :, own].transpose(0, 2, 1)
+            result[..., at] = reduce(np.multiply(picked, (rows[:, at] >= 0)[:, None], order="C"))
+        clique[unkept] = -1
+        self._gather(clique, rows, reduce, result)
         return result
 
     def _gather(self, clique: Ints, rows: Ints, reduce: Callable[[Floats], Floats], out: Floats) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from bldiagram.engine import stacks
-from bldiagram.engine.arrays import Floats, Ints, offsets, spans
+from bldiagram.engine.arrays import Floats, Ints, compact, offsets, spans
 from bldiagram.engine.noise import Noise
 
 _PROBES = 8
@@ -62,7 +62,7 @@ class Network:
     @cached_property
     def owner(self) -> Ints:
         """Each element's node."""
-        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+        return np.repeat(compact(np.arange(len(self.sizes))), self.sizes)
 
     @cached_property
     def has_exact_rows(self) -> bool:

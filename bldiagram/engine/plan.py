@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bldiagram.engine.arrays import Bools, Ints, chunks, grouped, offsets, spans, totals
+from bldiagram.engine.arrays import Bools, Ints, chunks, compact, grouped, offsets, spans, totals
 from bldiagram.engine.limits import MAX_NUMBERS, TooDenseError
 from bldiagram.engine.network import Equations, Network
 from bldiagram.engine.ordering import Cliques, by_level, find_cliques
@@ -56,7 +56,7 @@ class Plan:
 
     def __init__(self, network: Network, observed: Bools, late: Bools) -> None:
         self.network, self.observed, self.late = network, observed, late
-        self._hidden = np.flatnonzero(~observed)
+        self._hidden = compact(np.flatnonzero(~observed))
         self._weight = np.bincount(network.owner[self._hidden], minlength=len(network.sizes))
         self._hidden_starts = offsets(self._weight)
         nodes = np.flatnonzero(self._weight)
@@ -69,7 +69,7 @@ class Plan:
         nodes_in_order = nodes[np.argsort((cliques.home * 2 + late[nodes]) << 32 | 2**31 - network.depth[nodes])]
         frontal = self._hidden_elements(nodes_in_order)
         frontal_count = totals(cliques.home, self._weight[nodes], count)
-        self._home, self._place = np.full(len(observed) + 1, count), np.full(len(observed) + 1, -1)
+        self._home, self._place = (np.full(len(observed) + 1, fill, np.int32) for fill in (count, -1))
         self._home[frontal] = node_home[network.owner[frontal]]
         self._place[frontal] = spans(np.zeros(count, np.int64), frontal_count)
 
@@ -102,7 +102,6 @@ class Plan:
         padding = self.frontal_width[:-1] - frontal_count
         numbers = (heights[0] + padding + 2 * heights[1] + self.width[:-1]) * self.width[:-1]
         self.numbers = int(numbers.sum())
-        self.rows = int(heights.sum())
         if self.numbers > MAX_NUMBERS:
             worst = int(numbers.argmax())
             raise TooDenseError(int((node_home == worst).argmax()), int(self.width[worst]))
@@ -112,13 +111,18 @@ class Plan:
 
         def route(entries: Ints, elements: Ints) -> Route:
             clique = targets[entries]
-            return Route(clique, self.columns(clique, elements), first_row[:, entries], row_count[:, entries])
+            return Route(
+                *map(compact, (clique, self.columns(clique, elements), first_row[:, entries], row_count[:, entries]))
+            )
 
         self.sources = []
-        for part in network.equations:
-            hidden = np.flatnonzero(~observed[part.family].all(axis=1))
-            self.sources.append(Source(part, hidden, route(part.nodes, part.family[hidden])))
+        for equations in network.equations:
+            for at in chunks(len(equations.nodes), 2 * equations.size * len(equations.family)):
+                part = equations[at]
+                hidden = np.flatnonzero(~observed[part.family].all(axis=1))
+                self.sources.append(Source(part, hidden, route(part.nodes, part.family[hidden])))
         self.groups = []
+        self.leaf_groups = sum(not cliques.level[members[0]] for members in memberships)  # these come first
         frontal_starts = offsets(frontal_count)
         for members in memberships:
             shared = _padded(separator, self._separator_starts[members], separator_count[members])
@@ -132,9 +136,11 @@ class Plan:
                 )
             )
 
+        del self._hidden, self._hidden_starts, self._weight
+
     def clique_of(self, elements: Ints) -> Ints:
         """For each column of elements that share a clique, that clique; −1 where all are observed."""
-        first = self._home[elements].min(axis=0)
+        first = self._home[elements].min(axis=0).astype(np.int64)
         return np.where(first == self._home[-1], -1, first)
 
     def share_a_clique(self, elements: Ints) -> Bools:
@@ -158,7 +164,7 @@ class Plan:
     @cached_property
     def _follower(self) -> Ints:
         """The next element, where that is in the same node and is hidden or observed likewise."""
-        owner, follower = self.network.owner, np.full(len(self.observed) + 1, -2)
+        owner, follower = self.network.owner, np.full(len(self.observed) + 1, -2, np.int32)
         alike = np.flatnonzero((owner[1:] == owner[:-1]) & (self.observed[1:] == self.observed[:-1]))
         follower[alike], follower[-1] = alike + 1, -1
         return follower
@@ -167,7 +173,7 @@ class Plan:
         columns = self._place[elements]
         shared = np.flatnonzero((self._home[elements] != clique) & (columns >= 0))
         if len(shared):
-            within = clique[shared % len(clique)]
+            within = clique[shared % len(clique)].astype(np.int64)
             found = np.searchsorted(self._separator_keys, within << 32 | elements.take(shared))
             columns.put(shared, found - self._separator_starts[within] + self.frontal_width[within])
         return columns
@@ -224,7 +230,7 @@ def _stacked_rows(targets: Ints, row_count: Ints) -> Ints:
 
 def _padded(elements: Ints, starts: Ints, counts: Ints) -> Ints:
     index = np.arange(counts.max())[:, None]
-    return np.where(index < counts, elements.take(starts + index, mode="clip"), -1)
+    return compact(np.where(index < counts, elements.take(starts + index, mode="clip"), -1))
 
 
 def _work(shape: list[int]) -> float:

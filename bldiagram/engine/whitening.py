@@ -30,10 +30,13 @@ def whitener(root: Floats, scale: Floats | None = None) -> Floats:
         whitening = inverse / unit
     if not clear.all():
         unit = np.where(uncertain, scale, np.inf)[:, ~clear]
-        scaled = stacks.squared_up(root[..., ~clear] / unit[:, None])
-        directions, spread, _ = np.linalg.svd(scaled.transpose(2, 0, 1))
+        scaled = root[..., ~clear] / unit[:, None]
+        scaled = scaled[:, scaled.any(axis=(0, 2))]  # a large node of low rank has mostly empty columns
+        scaled = stacks.squared_up(scaled) if scaled.shape[1] > size else scaled
+        directions, spread, _ = np.linalg.svd(scaled.transpose(2, 0, 1), full_matrices=False)
         spread = np.where(spread > DERIVED_RANK, spread, np.inf)
-        whitening[..., ~clear] = directions.T / spread.T[:, None] / unit
+        whitening[..., ~clear] = 0
+        whitening[: spread.shape[1], :, ~clear] = directions.T / spread.T[:, None] / unit
     return whitening
 
 

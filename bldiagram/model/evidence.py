@@ -13,7 +13,7 @@ from bldiagram.model.records import Discrepancy, Stage
 from bldiagram.model.snapshot import Snapshot
 
 MOST_DEFAULT_STAGES = 8
-NEVER = 2**62
+NEVER = 2**30
 
 Stages = Mapping[str, str | Iterable[str]] | Sequence[str | Sequence[str]]
 
@@ -34,7 +34,7 @@ class Evidence:
 
     def after(self, count: int) -> tuple[Floats, Bools | None]:
         """The values known after some stages, and the elements that are planned by then, if any."""
-        values = np.where(self.entry < count, self.values, np.nan)
+        values = self.values if count >= self.real else np.where(self.entry < count, self.values, np.nan)
         return values, (self.entry < count) if count > self.real else None
 
     def followed_by(self, later: "Evidence", model: Snapshot) -> "Evidence":
@@ -53,7 +53,7 @@ class Evidence:
 
 
 def in_stages(model: Snapshot, readings: Readings, stages: Stages | None) -> Evidence:
-    nodes, stage_of = readings.nodes, np.full(len(model.names), NEVER)
+    nodes, stage_of = readings.nodes, np.full(len(model.names), NEVER, np.int32)
     members: list[tuple[str | None, Ints]]
     if stages:
         members, real = _given_stages(model, nodes, stages)

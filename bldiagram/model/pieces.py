@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bldiagram.engine import noise
-from bldiagram.engine.arrays import Floats, Ints, offsets
+from bldiagram.engine.arrays import Floats, Ints, compact, offsets
 from bldiagram.engine.network import Equations, Network
 from bldiagram.engine.noise import Noise
 from bldiagram.model.graph import parents_first
@@ -48,7 +48,7 @@ def build_network(pieces: Sequence[Piece], sizes: Ints) -> Network:
         within = np.array([i for width in widths for i in range(width)])[:, None]
         family = starts[np.concatenate([piece.nodes[None], piece.parents])].repeat(widths, axis=0) + within
         # From here on a piece's "parents" are the elements of its family, so that pieces of one width can join.
-        by_width[piece.coef.shape[:2]].append(replace(piece, parents=family))
+        by_width[piece.coef.shape[:2]].append(replace(piece, parents=compact(family)))
     equations = [part for _, alike in sorted(by_width.items()) for part in _equations(_joined(alike))]
     return Network(sizes, counts, parents, _depths(counts, parents), equations)
 

@@ -22,13 +22,15 @@ def outline_of(store: NodeStore, title: str | None, drawing: Mapping[str, Any]) 
 
 
 class Snapshot:
+    """It keeps the store that it is given, which must not be changed afterwards."""
+
     def __init__(self, store: NodeStore) -> None:
         if missing := [name for name in store.unstated if name not in store.drafts]:
             raise ModelError(f"Beliefs are still missing for {listing(missing)}. State each node's.", missing[0])
         if not store.names:
             raise ModelError("The diagram has no nodes. Add at least one.")
         self.network = build_network(store.pieces(), np.array(store.sizes, np.int64))
-        self.store, self.solver = store.copy(), Solver(self.network)
+        self.store, self.solver = store, Solver(self.network)
         self.names, self.index = self.store.names, self.store.index
 
     @cached_property
