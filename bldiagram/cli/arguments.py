@@ -63,7 +63,7 @@ def pairs_option(*flags: str, metavar: str, parse: Callable[[str], Any], help: s
 
 
 def _values(text: str) -> Any:
-    from bldiagram.files.tables import is_missing
+    from bldiagram.files.cells import is_missing
 
     values = [None if is_missing(item) else float(item) for item in text.strip("[]").split(",")]
     return values[0] if len(values) == 1 else values
@@ -102,8 +102,12 @@ class Job:
         if self.data is not None:
             diagram.data, stages = read_data_table(self.data, diagram._model, ignore)
             diagram.stages = stages or diagram.stages
-        elif self.no_data or ignore:
-            diagram.data = {} if self.no_data else {k: value for k, value in diagram.data.items() if k not in ignore}
+        elif self.no_data:
+            diagram.data = {}
+        elif ignore:
+            within = dict.fromkeys(name for name in ignore if name not in diagram.data)
+            rest = {name: value for name, value in diagram.data.items() if name not in ignore}
+            diagram.data = overlaid(diagram._model, rest, within)
         if self.observe:
             diagram.data = overlaid(diagram._model, diagram.data, self.observe)
         diagram.stages = self.stages or diagram.stages

@@ -1,6 +1,5 @@
 """The commands that print or write results: adjust and design."""
 
-import json
 from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,7 +25,9 @@ def _form(output: Path | None, as_json: bool) -> str:
 
 
 def _emit_json(content: Any, output: Path | None) -> None:
-    emit(json.dumps(content, allow_nan=False), output)
+    from pydantic_core import to_json
+
+    emit(to_json(content, ensure_ascii=True, inf_nan_mode="null").decode(), output)
 
 
 def _emit_frame(frame: "pd.DataFrame", form: str, output: Path | None) -> None:
@@ -69,6 +70,7 @@ def adjust(
         raise click.UsageError("--cases cannot go with --data, --observe, --stage or --table.")
     job.protect(output, cases)
     if cases is not None:
+        job.no_data = True
         _emit_frame(job.diagram.adjust_many(cases, id_column, nodes, ignore=job.ignore or ()), form, output)
         return
     analysis = job.analysis()
@@ -79,7 +81,10 @@ def adjust(
         results = {name: result.to_dict() for name, result in chosen.items()}
         _emit_json({"discrepancy": analysis.discrepancy._asdict(), "nodes": results}, output)
     elif form == "json":
-        _emit_json(analysis.to_dict(), output)
+        from bldiagram.files.sources import without_collection
+
+        with without_collection():
+            _emit_json(analysis.to_dict(), output)
     else:
         from bldiagram.files.text import analysis_text
 

@@ -12,11 +12,12 @@ import numpy as np
 
 from bldiagram.engine.arrays import Floats, Ints
 from bldiagram.errors import DataError, listing, suggestion
+from bldiagram.files.cells import folded, is_missing, is_number
 from bldiagram.files.faults import Fault, read_content
 from bldiagram.files.grids import as_text
 from bldiagram.files.names import Names
 from bldiagram.files.sources import FilePath, suffix_of, without_collection
-from bldiagram.files.tables import NESTED_FORMATS, Table, folded, is_frame, is_number, named_columns, open_table
+from bldiagram.files.tables import NESTED_FORMATS, Table, is_frame, named_columns, open_table
 from bldiagram.model.building import MOST_FAULTS
 from bldiagram.model.evidence import in_stages
 from bldiagram.model.readings import read_data
@@ -29,6 +30,7 @@ StageLists = dict[str, list[str]]
 
 _NAME_COLUMNS = ("name", "node", "element")
 _LIST_COLUMNS = frozenset({*_NAME_COLUMNS, "value", "stage"})
+_SET_ASIDE = " To set it aside, use --ignore, or ignore= in Python."
 _MANY_CASES = "For a case in each row, use --cases, or adjust_many in Python"
 
 
@@ -45,6 +47,8 @@ def read_data_table(
         if is_frame(source) and folded(str(source.index.name)) in _NAME_COLUMNS and "value" in source:
             source = source.reset_index()
         table = open_table(source, lambda cell: folded(cell) in _LIST_COLUMNS or names.fits(cell))
+        if not len(table):
+            raise DataError(f"{table.name} has no row of values below its header.")
         name_column = next((name for name in _NAME_COLUMNS if table.has(name) and name not in model.index), None)
         if name_column and table.has("value"):
             return _from_list(table, table.find(name_column), names)
@@ -57,7 +61,7 @@ def _from_pairs(pairs: Iterable[tuple[Any, Any]], names: Names, source: str) -> 
         if not names.is_ignored(name := as_text(label)):
             if (name := names.spelling(name)) in data:
                 raise DataError(f"{source} gives {name!r} twice. Keep one.", name)
-            data[name] = value
+            data[name] = None if isinstance(value, str) and is_missing(value) else value
     return data
 
 
@@ -107,11 +111,11 @@ def as_fault(error: DataError) -> Fault:
     return Fault(keys, str(error), error.node)
 
 
-def _located(place: Callable[[], str], find: Callable[[str], Any], name: str) -> Any:
+def _element(names: Names, name: str, place: Callable[[], str], *, or_node: bool = False) -> int:
     try:
-        return find(name)
+        return names.locate(name)[0] if or_node else names.element(name)
     except DataError as error:
-        raise DataError(f"{place()}: {error}", error.node) from None
+        raise DataError(f"{place()}: {error}{'' if names.fits(name) else _SET_ASIDE}", error.node) from None
 
 
 def _from_list(table: Table, name_column: int, names: Names) -> tuple[dict[str, Any], StageLists | None]:
@@ -122,7 +126,7 @@ def _from_list(table: Table, name_column: int, names: Names) -> tuple[dict[str, 
         if column not in (name_column, value_column, stage_column) and not names.is_ignored(name):
             raise DataError(
                 f"{table.place(None, column)}: a list has only the columns name, value and stage."
-                f"{suggestion(name, ['stage'])} To set it aside, use --ignore, or ignore= in Python."
+                f"{suggestion(name, ['stage'])}{_SET_ASIDE}"
             )
     table = table.rows([row for row, name in enumerate(table.texts(name_column)) if not names.is_ignored(name)])
     stage_names = [""] * len(table) if stage_column is None else table.texts(stage_column)
@@ -133,7 +137,7 @@ def _from_list(table: Table, name_column: int, names: Names) -> tuple[dict[str, 
     for row, (name, value, stage) in enumerate(rows):
         place = partial(table.place, row)
         # A whole vector node can be named, for its stage, if it has no value.
-        element = _located(place, names.element, name) if value == value else _located(place, names.locate, name)[0]
+        element = _element(names, name, place, or_node=value != value)
         node = model.names[owners[element]]
         if value == value or node in model.store.samples:
             if given[element] and node not in model.store.samples:
@@ -152,7 +156,7 @@ def _columns_by_element(table: Table, names: Names, but: int | None = None) -> d
     columns: dict[int, int] = {}
     for column, name in enumerate(table.header):
         if column != but and not names.is_ignored(name):
-            element = _located(partial(table.place, None, column), names.element, name)
+            element = _element(names, name, partial(table.place, None, column))
             if columns.setdefault(element, column) != column:
                 pair = listing([table.header[columns[element]], name])
                 raise DataError(f"{table.name}: the columns {pair} are for the same element. Keep one.", name)
@@ -169,8 +173,6 @@ def _from_rows(table: Table, names: Names) -> dict[str, Any]:
     columns = _columns_by_element(table, names)
     given = {element: table.numbers(column).tolist() for element, column in columns.items()}
     singles = [e for e in columns if model.names[model.network.owner[e]] not in model.store.samples]
-    if not len(table):
-        raise DataError(f"{table.name} has a header, but no row of values.")
     for element in singles:
         given[element] = [value for value in given[element] if value == value]
         if len(table) > 1 and (len(singles) == len(columns) or len(given[element]) > 1):

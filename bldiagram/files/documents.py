@@ -19,7 +19,7 @@ from bldiagram.files.gathering import gather
 from bldiagram.files.sources import FilePath, Folder, check_bytes, read_text, suffix_of, without_collection
 from bldiagram.files.validation import plain
 from bldiagram.files.yaml_text import Keys
-from bldiagram.model.building import MOST_FAULTS, build_store
+from bldiagram.model.building import MOST_FAULTS
 from bldiagram.model.evidence import named_stages
 from bldiagram.model.snapshot import Snapshot
 from bldiagram.model.store import NodeStore
@@ -88,9 +88,7 @@ def _from_plain(content: Any, draft: Draft, source: Source, check_data: bool) ->
 
 
 def _built(content: Mapping[str, Any], draft: Draft, source: Source, check_data: bool) -> Document:
-    store, errors = build_store(draft.specs)
-    for error in errors:
-        draft.note(error)
+    store = draft.build()
     origins = {"data": draft.data_origins, "stages": draft.stage_origins}
     drawing = dict(content.get("drawing") or {})
     document = Document(

@@ -10,7 +10,9 @@ from bldiagram.files.references import Resolver
 from bldiagram.files.schema import Reference
 from bldiagram.files.sources import Folder
 from bldiagram.files.yaml_text import Keys
-from bldiagram.model.building import MOST_FAULTS
+from bldiagram.model.building import MOST_FAULTS, build_store
+from bldiagram.model.quick import added_quickly
+from bldiagram.model.store import NodeStore
 
 # Where the value that is at fault may be written under another key than the one that the fault names.
 _OTHER_KEYS = {"parents": ("coef", "cov"), "var": ("corr", "sd"), "noise_var": ("corr", "noise_sd")}
@@ -49,10 +51,18 @@ class Draft:
         self.specs[name] = {"parents": list(spec.get("coef") or spec.get("cov") or ())}
         self.set_aside.add(name)
 
-    def resolve(self, has_references: bool) -> bool:
+    def is_within_limits(self) -> bool:
+        try:
+            check_size(self.specs)
+        except ModelError as error:
+            self.note(error)
+            return False
+        return True
+
+    def resolve(self) -> bool:
         """Put numbers in place of files and kernels. False if the model is too large to go on with."""
         resolver = Resolver(self.folder)
-        for links in (False, True) if has_references else ():
+        for links in (False, True):
             for name, spec in self.specs.items():
                 try:
                     if links:
@@ -64,18 +74,43 @@ class Draft:
                     self.stand_in(name)
                     if len(self.faults) >= MOST_FAULTS or resolver.is_full:
                         return False
-        for name, given in self.data.items() if has_references else ():
+        for name, given in self.data.items():
             if type(given) is Reference:
                 try:
                     self.data[name] = resolver.readings(name, given, self.specs.get(name, {}))
                 except ModelError as error:
                     self.faults.append(Fault(self.data_origins.get(name, ("data", name)), str(error), name))
-        try:
-            check_size(self.specs)
-        except ModelError as error:
-            self.note(error)
+        if not self.is_within_limits():
             return False
         for fault in resolver.work_out_kernels():
             self.note(fault)
             self.stand_in(str(fault.node))
         return True
+
+    def build(self) -> NodeStore:
+        """The nodes, checked. The store is of use only if there are no faults."""
+        if (store := _plain_scalars(self.specs)) is not None:
+            return store
+        if not self.is_within_limits():
+            self.is_whole = False
+            return NodeStore()
+        while True:
+            store, errors = build_store(self.specs)
+            # A fault in no one key, such as a cycle, stops the search. It can go on without that node's arcs.
+            last = errors[-1] if errors else ModelError("")
+            if last.key or last.node not in self.specs or len(self.faults) >= MOST_FAULTS:
+                break
+            self.note(last)
+            self.specs[last.node] = {"parents": []}
+        for error in errors:
+            self.note(error)
+        return store
+
+
+def _plain_scalars(specs: dict[str, dict[str, Any]]) -> NodeStore | None:
+    """The quick way for the commonest large model: scalar regressions, with parents first. None for any other."""
+    store = NodeStore()
+    for name, spec in specs.items():
+        if type(spec.get("noise_var", spec.get("var"))) is not float or not added_quickly(store, name, spec):
+            return None
+    return store

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from pydantic_core import to_json
 
 from bldiagram.engine.arrays import Floats, Ints
 from bldiagram.engine.steps import Measures
 from bldiagram.errors import DiagramError, listing
+from bldiagram.files.cells import is_number
 from bldiagram.files.grids import SHEET_ROWS, as_text
 from bldiagram.files.sources import FilePath, suffix_of
-from bldiagram.files.tables import is_number
 from bldiagram.files.text import element_figures, harmless
 from bldiagram.output import write_whole
 
@@ -87,10 +88,6 @@ def write_table(frame: pd.DataFrame, path: FilePath) -> None:
     write_whole(path, _workbook(frame) if suffix == ".xlsx" else _delimited(frame, "," if suffix == ".csv" else "\t"))
 
 
-def _is_numeric(column: "pd.Series[Any]") -> bool:
-    return isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub"
-
-
 def _delimited(frame: pd.DataFrame, separator: str) -> str:
     def quoted(cell: Any) -> str:
         text = as_text(cell)
@@ -101,11 +98,11 @@ def _delimited(frame: pd.DataFrame, separator: str) -> str:
 
     def cells(column: "pd.Series[Any]") -> list[str]:
         values = column.tolist()
-        if _is_numeric(column):
-            texts = list(map(repr, values))
-            for row in np.flatnonzero(column.isna()).tolist():
-                texts[row] = ""
-            return texts
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiu":
+            # The shortest digits that read back the same, as from repr(), in a tenth of its time.
+            return to_json(values).decode()[1:-1].replace("NaN", "").split(",")
+        if column.dtype == bool:
+            return list(map(str, values))
         known = {value: quoted(value) for value in set(values) if type(value) is str}
         return [known[value] if type(value) is str else quoted(value) for value in values]
 

@@ -1,5 +1,6 @@
 """Gathering plain nodes from the three ways in which a file may state them: one by one, jointly, and repeated."""
 
+import copy
 from typing import Any
 
 from bldiagram.errors import ModelError
@@ -9,6 +10,7 @@ from bldiagram.files.references import Resolver
 from bldiagram.files.repeats import expand
 from bldiagram.files.validation import validate
 from bldiagram.model import numbers
+from bldiagram.model.building import MOST_FAULTS
 from bldiagram.model.factorise import Layout, specs_from_joint
 from bldiagram.model.numbers import StatementError, as_floats
 
@@ -20,11 +22,11 @@ def gather(content: Any, draft: Draft) -> dict[str, Any] | None:
     checked: dict[str, Any] | None
     checked, has_references, faults = validate(content)
     draft.faults += faults
-    if faults and isinstance(content, dict):
+    if 0 < len(faults) < MOST_FAULTS and isinstance(content, dict):
         checked, has_references, _ = validate(_without_faults(content, faults, draft))
     if checked is None:
         return None
-    if not draft.faults and checked.keys().isdisjoint(_NODE_SECTIONS):
+    if not draft.faults and not any(map(checked.get, _NODE_SECTIONS)):
         draft.faults.append(Fault((), "The model has no nodes. State them under nodes, repeat or joint."))
         return None
     draft.specs, draft.stages = checked.get("nodes", {}), checked.get("stages") or {}
@@ -34,17 +36,19 @@ def gather(content: Any, draft: Draft) -> dict[str, Any] | None:
     repeats = checked.get("repeat", [])
     for position, repeat in enumerate(repeats if isinstance(repeats, list) else [repeats]):
         expand(repeat, ("repeat",) if repeat is repeats else ("repeat", position), draft)
-    return checked if draft.resolve(has_references) else None
+    return checked if not has_references or draft.resolve() else None
 
 
 def _without_faults(content: dict[str, Any], faults: list[Fault], draft: Draft) -> dict[str, Any]:
     """What is left to judge."""
-    rest = {key: dict(value) if isinstance(value, dict) else value for key, value in content.items()}
+    rest = {key: copy.copy(value) for key, value in content.items()}
     for fault in faults:
         section, *inner = fault.keys or ("",)
-        if section not in ("nodes", "data", "stages") or not inner or not isinstance(rest.get(section), dict):
-            rest.pop(section, None)  # type: ignore[arg-type]
-            draft.is_whole &= section in ("version", "title", "data", "stages", "drawing")
+        if section == "repeat" and inner and isinstance(rest.get("repeat"), list):
+            rest["repeat"][inner[0]], draft.is_whole = {"over": [0], "nodes": {}}, False
+        elif section not in ("nodes", "data", "stages") or not inner:
+            may_hold_nodes = isinstance(rest.pop(str(section), None), dict | list) or section in _NODE_SECTIONS
+            draft.is_whole &= section in ("data", "stages", "drawing") or not may_hold_nodes
         elif section == "nodes":
             rest["nodes"][inner[0]] = _stand_in(rest["nodes"][inner[0]], inner[1] if len(inner) > 1 else None)
             draft.set_aside.add(str(inner[0]))

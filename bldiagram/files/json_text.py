@@ -3,49 +3,43 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
-from bldiagram.files.limits import MAX_NESTING
+from pydantic_core import from_json, to_json
+
+from bldiagram.files.limits import TOO_DEEP
 from bldiagram.files.yaml_text import Keys, TextError, repeated_key
+from bldiagram.model.building import MOST_FAULTS
 
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*:)?|[\[\]{}\n]|[^\s,\[\]{}"]+')
 
 
 def parse(text: str) -> tuple[Any, list[TextError]]:
     """The data, and a fault for each repeated key."""
-    repeats = False
-
-    def as_mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        nonlocal repeats
-        mapping = dict(pairs)
-        if len(mapping) < len(pairs):
-            repeats = True
-        return mapping
-
+    if not text or text.isspace():
+        return None, []
     try:
-        content = json.loads(text, object_pairs_hook=as_mapping) if text and not text.isspace() else None
-    except json.JSONDecodeError as fault:
+        content = from_json(text)
+    except ValueError as fault:
+        problem, _, place = str(fault).partition(" at line ")
+        line, _, column = place.partition(" column ")
+        if "recursion" in problem:
+            raise TextError(int(line), TOO_DEEP) from None
         mend = "JSON takes no comments, no comma after a last item, and only straight double quotes"
-        raise TextError(fault.lineno, f"This is not valid JSON at column {fault.colno}: {fault.msg}. {mend}.") from None
-    except RecursionError:
-        line = next((line for keys, line in entries(text) if len(keys) > MAX_NESTING), 1)
-        raise TextError(
-            line, f"Lists and mappings are nested more than {MAX_NESTING} deep, which is the limit."
-        ) from None
-    except ValueError:
-        raise TextError(1, "A whole number has thousands of digits. Give a number under 1e300.") from None
-    return content, list(_repeated_keys(text)) if repeats else []
+        raise TextError(int(line or 1), f"This is not valid JSON at column {column}: {problem}. {mend}.") from None
+    # The parser drops a repeated key, and its colon with it. Counting colons is far quicker than watching each key.
+    is_whole = to_json(content).count(b":") == text.count(":") and "\\u003" not in text
+    return content, [] if is_whole else list(islice(_repeated_keys(text), MOST_FAULTS))
 
 
 def _repeated_keys(text: str) -> Iterator[TextError]:
-    seen: list[set[str | int]] = []
+    seen: list[set[str | int]] = [set()]
     for keys, line in entries(text):
-        seen[len(keys) :] = [set()]
-        if len(seen) == len(keys):
-            seen.append(set())
-        if keys[-1] in seen[len(keys) - 1]:
+        seen[len(keys) :] = [set()]  # for the keys within this entry
+        if keys[-1] in seen[-2]:
             yield repeated_key(line, str(keys[-1]))
-        seen[len(keys) - 1].add(keys[-1])
+        seen[-2].add(keys[-1])
 
 
 def entries(text: str) -> Iterator[tuple[Keys, int]]:

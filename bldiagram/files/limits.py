@@ -17,6 +17,8 @@ MAX_STATED_NUMBERS = 300_000_000  # in the variances and blocks of all nodes, as
 MAX_CELLS = 50_000_000
 MAX_LINES_ABOVE_HEADER = 50
 
+TOO_DEEP = f"Lists and mappings are nested more than {MAX_NESTING} deep, which is the limit."
+
 
 def check_numbers(count: int, node: str | None = None) -> None:
     if count > MAX_STATED_NUMBERS:

@@ -6,8 +6,10 @@ import numpy as np
 
 from bldiagram.engine.arrays import Floats
 from bldiagram.errors import DataError, listing, suggestion
+from bldiagram.files.cells import folded, is_missing, is_number
+from bldiagram.files.headers import as_columns, chosen_grid, first_full_row
 from bldiagram.files.sources import FilePath
-from bldiagram.files.tables import Table, as_columns, chosen_grid, first_full_row, folded, is_missing, is_number
+from bldiagram.files.tables import Table
 
 Labels = list[str] | None
 

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 
 from bldiagram.errors import DataError, UnknownNameError, listing
-from bldiagram.files.tables import folded
+from bldiagram.files.cells import folded
 from bldiagram.model.snapshot import Snapshot
 
 
@@ -14,16 +15,22 @@ class Names:
 
     def __init__(self, model: Snapshot, ignore: Iterable[str]) -> None:
         self.model = model
-        self._ignored = {ignore} if isinstance(ignore, str) else set(map(str, ignore))
-        # Setting the node "a" aside must not set the node "A" aside with it.
-        self._loosely_ignored = {folded(name) for name in self._ignored if name not in model.index}
+        ignored = [ignore] if isinstance(ignore, str) else list(map(str, ignore))
+        self._ignored_names = set(ignored)
+        self._ignored_loosely = {folded(name) for name in ignored if len(self.fits(name)) != 1}
+        self._ignored_elements = {element for name in ignored for element in self._located(name)}
 
     def is_ignored(self, name: str) -> bool:
-        if not self._ignored or name in self._ignored:
-            return bool(self._ignored)
-        if name in self.model.index:
-            return len(self._loose[folded(name)]) == 1 and folded(name) in self._loosely_ignored
-        return folded(name) in self._loosely_ignored or any(fit in self._ignored for fit in self.fits(name))
+        """Whether it has been set aside, under any of its names or as part of its node."""
+        if name in self._ignored_names or not self._ignored_names:
+            return name in self._ignored_names
+        elements = self._located(name)
+        return self._ignored_elements.issuperset(elements) if elements else folded(name) in self._ignored_loosely
+
+    def _located(self, name: str) -> list[int]:
+        with suppress(DataError):
+            return self.locate(name) if self.fits(name) else []
+        return []
 
     def fits(self, name: str) -> list[str]:
         """The model's own spellings that this one could stand for."""
@@ -45,8 +52,7 @@ class Names:
         try:
             return list(self.model.locate(self.spelling(name)).tolist())
         except UnknownNameError as unknown:
-            aside = "" if self.fits(name) else " To set it aside, use --ignore, or ignore= in Python."
-            raise DataError(f"{unknown}{aside}", name) from None
+            raise DataError(str(unknown), name) from None
 
     def element(self, name: str) -> int:
         """The one element that a name stands for."""

@@ -48,15 +48,7 @@ class Resolver:
                 elif "kernel" in given:
                     self._put_off(name, key, spec, key, given["kernel"])
                 else:
-                    matrix = self._matrix(given)
-                    is_vector = key in _VECTOR_KEYS or 1 in matrix.values.shape
-                    if is_vector:
-                        matrix = matrix.transposed if matrix.values.shape[1] > 1 else matrix
-                    labels = matrix.rows or (None if is_vector else matrix.columns)
-                    if labels and len(labels) > 1:
-                        spec.setdefault("elements", labels)
-                    matrix = replace(matrix, rows=labels, columns=None if is_vector else matrix.columns or labels)
-                    spec[key] = _flat(matrix.ordered(spec.get("elements"), spec.get("elements")))
+                    spec[key] = _own_numbers(self._matrix(given), key, spec)
         return spec
 
     def links(self, name: str, spec: dict[str, Any], specs: Mapping[str, Mapping[str, Any]]) -> None:
@@ -133,6 +125,27 @@ def _column_names(given: Reference) -> list[str]:
     if "column" in given and "columns" in given:
         raise DataError("give either column or columns.")
     return [given["column"]] if "column" in given else list(given.get("columns", ()))
+
+
+def _own_numbers(matrix: Matrix, key: str, spec: dict[str, Any]) -> Any:
+    """A vector or a square matrix over a node's elements. Its labels name them, if the node does not."""
+    is_vector = key in _VECTOR_KEYS or 1 in matrix.values.shape
+    if (
+        is_vector
+        and matrix.values.size > 1
+        and key in _SQUARE_KEYS
+        and {*(matrix.rows or ())} & {*(matrix.columns or ())}
+    ):
+        raise DataError(
+            f"{matrix.name} is labelled like a square matrix, but has only one row or column. Give it in full."
+        )
+    if is_vector and matrix.values.shape[1] > 1:
+        matrix = matrix.transposed
+    labels = matrix.rows or (None if is_vector else matrix.columns)
+    if labels and len(labels) > 1:
+        spec.setdefault("elements", labels)
+    matrix = replace(matrix, rows=labels, columns=None if is_vector else matrix.columns or labels)
+    return _flat(matrix.ordered(spec.get("elements"), spec.get("elements")))
 
 
 def _block(matrix: Matrix, rows: Labels, columns: Labels) -> Any:

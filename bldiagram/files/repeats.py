@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +41,7 @@ def expand_in_python(
         if not faults:
             is_path = isinstance(over, str | os.PathLike) and not _RANGE.match(str(over))
             expand(content["repeat"] | {"over": Path(folder or "", over) if is_path else over}, ("repeat",), draft)
-            draft.resolve(has_references)
+            (draft.resolve if has_references else draft.is_within_limits)()
     if draft.faults:
         raise Source().error(draft.faults)
     return dict(draft.specs), draft.data
@@ -184,11 +184,17 @@ def _check_size(repeat: Mapping[str, Any], firsts: list[dict[str, Any]], filler:
     draft.repeated_values += len(rows) * sum(weight(repeat.get(key, {})) for key in ("nodes", "data", "stages"))
     if draft.repeated_values > limits.MAX_EXPANSION:
         raise ModelError(f"Repeats expand to more than {limits.MAX_EXPANSION:,} values, which is the limit.")
-    # A first look, which spares expanding most of what is too large. A node often takes its size from `first`.
+    # A first look, which spares expanding most of what is too large. A chain takes its size from where it starts.
     sizes: dict[str, int] = {}
+
+    def stated(parent: str) -> Spec | None:
+        with suppress(DiagramError):
+            return draft.specs.get(filler.names(parent, rows[:1])[0])
+        return None
+
     for name, template in templates.items():
-        inherited = firsts[0].get(name, {}) if firsts else {}
-        parent_sizes = [sizes.get(p) or limits.size_or_one(draft.specs.get(p, inherited)) for p in links_of(template)]
+        start = firsts[0].get(name, {}) if firsts else {}
+        parent_sizes = [sizes.get(p) or limits.size_or_one(stated(p) or start) for p in links_of(template)]
         sizes[name] = size = limits.size_or_one(template, parent_sizes)
         if len(rows) * (each := size * (size + sum(parent_sizes))) > limits.MAX_STATED_NUMBERS:
             limits.check_numbers(len(set(filler.names(name, rows))) * each)

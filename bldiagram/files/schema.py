@@ -124,7 +124,7 @@ class Joint(Moments[Number], total=False):
     """Nodes that are stated together, by one mean and one variance over all their elements."""
 
     nodes: Annotated[
-        list[str] | dict[str, Count | list[str]],
+        list[str] | dict[str, int | list[str]],
         Field(description="Names of scalars, or each node's elements or size. By default, the matrix's labels."),
     ]
     arcs: Annotated[

@@ -72,7 +72,7 @@ class Folder:
 
 @contextmanager
 def without_collection() -> Iterator[None]:
-    """Reading makes many containers and no cycles, so the garbage collector would only double its time."""
+    """For work that makes many containers and no cycles, whose time the garbage collector would only double."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -1,48 +1,26 @@
-"""Tables with named columns, from files or from memory, and the numbers in their cells."""
+"""Tables with named columns, from files or from memory."""
 
 import os
-import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, zip_longest
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from bldiagram.engine.arrays import Floats
 from bldiagram.errors import DataError, listing, suggestion
+from bldiagram.files.cells import CellError, Notation, folded
 from bldiagram.files.faults import read_content
-from bldiagram.files.grids import Grid, as_text, check_cells, read_grids
-from bldiagram.files.limits import MAX_LINES_ABOVE_HEADER
+from bldiagram.files.grids import as_text, check_cells
+from bldiagram.files.headers import Recogniser, as_columns, chosen_grid, header_row
 from bldiagram.files.sources import FilePath, suffix_of, without_collection
 from bldiagram.model.numbers import StatementError, as_floats
 
-Recogniser = Callable[[str], object]  # true of a name that the caller is looking for
-
 NESTED_FORMATS = (".yaml", ".yml", ".json")
-_MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", ".nan", "null", "none"})
-_NAN = dict.fromkeys([*_MISSING, *map(str.upper, _MISSING)], "nan")
-_NUMBER = re.compile(r"\s*[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+−]?\d+)?\s*\Z")
 _TOTALS = frozenset({"total", "totals", "grand total", "sum"})
-# For each mark: a number in which it could be either a decimal mark or a thousands separator, and any with it.
-_EITHER = {mark: re.compile(rf"^\s*?[-+−]?[1-9]\d{{0,2}}[{mark}]\d{{3}} *$", re.M) for mark in ".,"}
-_MARKED = {mark: re.compile(rf"^ *[-+−]?\d*[{mark}]\d+(?:[eE][-+]?\d+)? *$", re.M) for mark in ".,"}
-
-
-def folded(name: str) -> str:
-    """A name without what does not tell names apart: case, spacing, and the apostrophe that marks a cell as text."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removeprefix("'")
-
-
-def is_number(cell: str) -> bool:
-    return _NUMBER.match(cell) is not None
-
-
-def is_missing(cell: str) -> bool:
-    return cell.strip().casefold() in _MISSING
 
 
 @dataclass
@@ -85,6 +63,8 @@ class Table:
 
     def texts(self, column: int) -> list[str]:
         cells = self.columns[column]
+        if isinstance(cells, tuple | range):
+            return [str(cell).strip() for cell in cells]
         return [as_text(cell).strip() for cell in (cells.tolist() if hasattr(cells, "tolist") else cells)]
 
     def numbers(self, column: int, *, complete: bool = False) -> Floats:
@@ -93,53 +73,20 @@ class Table:
         if getattr(getattr(cells, "dtype", None), "kind", "O") in "fiub":
             values = cells.to_numpy(float, na_value=np.nan) if hasattr(cells, "to_numpy") else cells.astype(float)
         else:
-            values = self._parsed(column, cells if isinstance(cells, tuple) else self.texts(column))
+            try:
+                values = self._notation.read(cells if isinstance(cells, tuple) else self.texts(column))
+            except CellError as fault:
+                raise DataError(f"{self.place(fault.row, column)}: {fault.problem}.") from None
         try:
             return as_floats(values, "", missing=not complete)
         except StatementError as fault:
             problem = "has no value. Fill it in" if np.isnan(values[fault.member]) else fault.problem.split(",")[0]
             raise DataError(f"{self.place(fault.member, column)}: the cell {problem}.") from None
 
-    def _parsed(self, column: int, cells: Sequence[str]) -> Floats:
-        joined = "\n".join(cells)
-        for mark, name in ((".", "point"), (",", "comma")):
-            if mark in joined and not self._is_decimal(mark) and (doubtful := _EITHER[mark].search(joined)):
-                cell = doubtful[0].strip()
-                raise DataError(
-                    f"{self.place(self.texts(column).index(cell), column)}: in {cell!r}, the {name} could be a decimal "
-                    f"mark or a thousands separator. Write {cell.replace(mark, '')} or {cell}0, whichever is meant."
-                )
-        if "_" not in joined and joined.count("\n") < len(cells):
-            cleaned = joined.replace(",", ".").split("\n") if "," in joined else cells
-            try:
-                return np.fromiter(map(float, map(_NAN.get, cleaned, cleaned)), float, len(cells))
-            except ValueError:
-                pass
-        return np.array([self._number(cell.strip(), row, column) for row, cell in enumerate(cells)], float)
-
-    def _number(self, cell: str, row: int, column: int) -> float:
-        if is_missing(cell):
-            return np.nan
-        if is_number(cell):
-            return float(cell.replace(",", ".").replace("−", "-"))
-        mend = "Give a plain number, with no units or thousands separators, or leave the cell empty"
-        raise DataError(f"{self.place(row, column)}: {cell!r:.60} is not a number. {mend}.")
-
-    def _is_decimal(self, mark: str) -> bool:
-        """By the table's other numbers; or, where they do not tell, by the custom that goes with its separator."""
-        other, customary = "," if mark == "." else ".", "," if self.separator == ";" else "."
-        return not self._shows_decimal(other) and (mark == customary or self._shows_decimal(mark))
-
-    def _shows_decimal(self, mark: str) -> bool:
-        if mark not in self._shown:
-            texts = ("\n".join(cells) for cells in self.columns if isinstance(cells, tuple))
-            numbers = chain.from_iterable(_MARKED[mark].finditer(text) for text in texts if mark in text)
-            self._shown[mark] = any(not _EITHER[mark].match(number[0]) for number in numbers)
-        return self._shown[mark]
-
     @cached_property
-    def _shown(self) -> dict[str, bool]:
-        return {}
+    def _notation(self) -> Notation:
+        texts = [cells for cells in self.columns if isinstance(cells, tuple)] if type(self.columns) is list else []
+        return Notation(texts, "," if self.separator == ";" else ".")
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:
@@ -208,6 +155,8 @@ def _in_memory(name: str, source: Any) -> Table:
 def _column(name: str, key: Any, cells: Any) -> Any:
     if isinstance(cells, str | Mapping | set) or not isinstance(cells, Iterable) or getattr(cells, "ndim", 1) != 1:
         raise DataError(f"{name}: {key!r} must be a list, with a value for each row.")
+    if isinstance(cells, range):
+        return cells
     if hasattr(cells, "dtype"):
         return np.ma.filled(cells.astype(float), np.nan) if isinstance(cells, np.ma.MaskedArray) else cells
     listed = list(cells)
@@ -216,7 +165,7 @@ def _column(name: str, key: Any, cells: Any) -> Any:
 
 def _from_file(path: FilePath, wanted: Recogniser | None) -> Table:
     grid = chosen_grid(path, wanted)
-    start = _header_row(grid, wanted)[0]
+    start = header_row(grid, wanted)[0]
     header = [cell.strip() for cell in grid.rows[start]]
     columns = as_columns(grid, start + 1, len(header))
     header += [""] * (len(columns) - len(header))
@@ -225,63 +174,6 @@ def _from_file(path: FilePath, wanted: Recogniser | None) -> Table:
     table = Table(grid.name, names, [columns[i] for i in kept], grid.numbers[start + 1 :], grid.separator)
     _refuse_totals(table, wanted)
     return table
-
-
-def chosen_grid(path: FilePath, wanted: Recogniser | None) -> Grid:
-    """Of a workbook's sheets, the one with numbers and with most of the names that are wanted."""
-    grids = read_grids(path)
-    if len(grids) == 1:
-        return grids[0]
-    heads = [chain.from_iterable(grid.rows[: 2 * MAX_LINES_ABOVE_HEADER]) for grid in grids]
-    scores = [
-        (_header_row(grid, wanted)[1], any(map(is_number, head))) for grid, head in zip(grids, heads, strict=True)
-    ]
-    best = [grid for grid, score in zip(grids, scores, strict=True) if score == max(scores)]
-    if len(best) > 1:
-        raise DataError(
-            f"Either of {best[0].name} and {best[1].name} could be meant. Hide or delete all sheets but one."
-        )
-    return best[0]
-
-
-def _reach(row: Sequence[str]) -> int:
-    return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell.strip()), 0)
-
-
-def _header_row(grid: Grid, wanted: Recogniser | None) -> tuple[int, int]:
-    """The row below any titles, and how many wanted names it has."""
-    best, most = 0, 0
-    for position, row in enumerate(grid.rows[: MAX_LINES_ABOVE_HEADER + 1] if wanted else ()):
-        known = [bool(wanted and wanted(cell.strip())) for cell in row]
-        if most and any(is_number(cell) and not found for cell, found in zip(row, known, strict=True)):
-            break
-        if (count := sum(known)) > most or (0 < count == most and _reach(grid.rows[best]) == 1 < _reach(row)):
-            best, most = position, count
-    return (best, most) if most else (first_full_row(grid), 0)
-
-
-def first_full_row(grid: Grid) -> int:
-    """The first that is as wide as most are. Those above it are titles."""
-    reaches = [_reach(row) for row in grid.rows[: 2 * MAX_LINES_ABOVE_HEADER]]
-    counts = Counter(reaches)
-    usual = max(counts, key=lambda reach: (counts[reach], reach))
-    return next(position for position, reach in enumerate(reaches) if reach >= usual)
-
-
-def as_columns(grid: Grid, start: int, width: int) -> list[tuple[str, ...]]:
-    """The rows from `start` on. In text, a row of another width has lost or gained a separator."""
-    rows = grid.rows[start:]
-    lengths = set(map(len, rows))
-    if grid.separator and lengths - {width}:
-        least = _reach(grid.rows[max(start - 1, 0)])
-        for row, number in zip(rows, grid.numbers[start:], strict=True):
-            if len(row) < least or (len(row) > width and _reach(row) > width):
-                mend = "Give every row a cell for each column, and put quotes round a cell that holds the separator"
-                found = f"{row[0]!r:.40} stands alone" if len(row) == 1 else f"there are {len(row)} cells"
-                raise DataError(f"{grid.name}, row {number}: {found}, but the table has {least} columns. {mend}.")
-    check_cells(grid.name, len(rows) * max(width, *lengths, 0))
-    columns = list(zip_longest(*rows, fillvalue=""))
-    return columns + [("",) * len(rows)] * (width - len(columns))
 
 
 def _says_nothing(cells: Sequence[str], *, may_count: bool) -> bool:

@@ -8,11 +8,12 @@
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import repeat
 from typing import Any
 
 from bldiagram.errors import DataError
+from bldiagram.files.limits import MAX_FILE_BYTES
 from bldiagram.files.tables import Table
 
 _PLACE = re.compile(r"<<|<([^<>]+)>")
@@ -40,7 +41,7 @@ def column_of(place: str) -> str:
 def weight(template: Any) -> int:
     """About how many new values each row takes. What has no place in it is shared by all the rows."""
     if isinstance(template, str):
-        return (1 + len(template) // 50) * ("<" in template)
+        return template.count("<") + len(template) // 50 if "<" in template else 0
     parts = [*template, *template.values()] if isinstance(template, dict) else template
     inner = sum(map(weight, parts)) if isinstance(parts, list) else 0
     return inner and inner + len(template)
@@ -51,17 +52,22 @@ class Filler:
         self.table = table
         self._texts: dict[int, list[str]] = {}
         self._names: dict[tuple[str, range], list[str]] = {}
+        self._letters = 0
 
     def names(self, template: str, rows: range) -> list[str]:
         """The text for each row."""
         if (template, rows) not in self._names:
-            parts: list[Sequence[str]] = []
-            for position, part in enumerate(_PLACE.split(template)):
-                is_place = position % 2 and part is not None
-                parts.append(
-                    self._cells(part.strip(), rows) if is_place else ["<" if part is None else part] * len(rows)
-                )
-            self._names[template, rows] = list(map("".join, zip(*parts, strict=True)))
+            parts = _PLACE.split(template)
+            cells = {place: self._cells(place.strip(), rows) for place in dict.fromkeys(parts[1::2]) if place}
+            lengths = {place: sum(map(len, own)) for place, own in cells.items()}
+            self._letters += sum(lengths.get(place, 0) for place in parts[1::2])
+            if self._letters > MAX_FILE_BYTES:
+                raise DataError(f"A repeat's names come to over {MAX_FILE_BYTES:,} characters, which is the limit.")
+            columns = [
+                cells[part] if position % 2 and part else repeat("<" if part is None else part, len(rows))
+                for position, part in enumerate(parts)
+            ]
+            self._names[template, rows] = list(map("".join, zip(*columns, strict=True)))
         return self._names[template, rows]
 
     def fill(

@@ -154,7 +154,7 @@ def moments_text(labels: Sequence[str], mean: Floats, var: Floats) -> str:
 
 
 def summary_text(store: NodeStore) -> str:
-    arcs = sum(piece.parents.size for piece in store.pieces) + sum(map(len, store.unstated.values()))
+    arcs = sum(map(len, store.parents().values()))
     return f"{counted(len(store.names), 'node')} and {counted(arcs, 'arc')}"
 
 

@@ -12,10 +12,12 @@ from pydantic_core import ErrorDetails
 from bldiagram.errors import ModelError, listing, suggestion
 from bldiagram.files import schema
 from bldiagram.files.faults import Fault
-from bldiagram.files.limits import MAX_NESTING
+from bldiagram.files.limits import MAX_NESTING, TOO_DEEP
 from bldiagram.files.yaml_text import Keys
+from bldiagram.model.building import MOST_FAULTS
 from bldiagram.model.drawing import DrawingOptions
 
+_ERRORS_PER_FAULT = 20  # one for each form that the value might have taken
 _SCALARS = frozenset({float, int, str, bool, type(None)})
 _WANTED = {
     "float_type": "a number",
@@ -23,11 +25,9 @@ _WANTED = {
     "int_parsing": "a whole number",
     "string_type": "text",
     "list_type": "a list",
-    "dict_type": "a mapping, such as {name: value}",
+    "dict_type": "a mapping of the form {name: value}",
     "bool_type": "true or false",
     "bool_parsing": "true or false",
-    "too_short": "a pair of names",
-    "too_long": "a pair of names",
 }
 _SECTIONS: dict[str, Any] = {"joint": schema.Joint, "repeat": schema.Repeat, "drawing": DrawingOptions}
 
@@ -37,7 +37,7 @@ def plain(value: Any, depth: int = 0) -> Any:
     if type(value) in _SCALARS:
         return value
     if depth > MAX_NESTING:
-        raise ModelError(f"Lists and mappings are nested more than {MAX_NESTING} deep, which is the limit.")
+        raise ModelError(TOO_DEEP)
     if isinstance(value, list | tuple | range):
         flat = _SCALARS.issuperset(map(type, value))
         return list(value) if flat else [plain(item, depth + 1) for item in value]
@@ -58,8 +58,12 @@ def validate(content: Any, adapter: TypeAdapter[Any] | None = None) -> tuple[Any
     try:
         return (adapter or schema.adapter()).validate_python(content, context=references), bool(references), []
     except ValidationError as error:
-        errors = error.errors(include_url=False)
-    return None, False, [_in_words(keys, details) for keys, details in _nearest(content, errors)]
+        errors = error.errors(include_url=False)[: _ERRORS_PER_FAULT * MOST_FAULTS]
+    found = list(_nearest(content, errors))
+    # A key that is missing beside an unknown one has most likely been misspelt.
+    misspelt = {keys[:-1] for keys, details in found if details["type"] == "extra_forbidden"}
+    found = [(keys, details) for keys, details in found if details["type"] != "missing" or keys[:-1] not in misspelt]
+    return None, False, [_in_words(keys, details) for keys, details in found[:MOST_FAULTS]]
 
 
 def _nearest(content: Any, errors: list[ErrorDetails]) -> Iterator[tuple[Keys, ErrorDetails]]:
@@ -109,7 +113,9 @@ def _in_words(keys: Keys, error: ErrorDetails) -> Fault:
     if error["type"] == "extra_forbidden":
         key, known = str(keys[-1]), _known_keys(named[:-1], is_node and len(inner) == 1)
         hint = suggestion(key, known) or f" The keys here are {listing(known, len(known))}."
-        if key.isdigit():
+        if ":" in key:
+            hint = " Put a space after the colon."
+        elif key.isdigit():
             hint = " Write numbers with a decimal point, and no commas."
         return Fault(keys, f"{opening}{'there' if opening else 'There'} is no key {key!r}.{hint}", node)
     subject = _subject(inner) or ("it" if is_node else "The model")
@@ -118,6 +124,11 @@ def _in_words(keys: Keys, error: ErrorDetails) -> Fault:
     value = error["input"]
     found = "is empty" if value is None else f"{'holds' if keys and type(keys[-1]) is int else 'is'} {_shown(value)}"
     wanted = _WANTED.get(error["type"]) or error["msg"].removeprefix("Input should be ")
+    if error["type"] in ("too_short", "too_long"):
+        found, wanted = (
+            f"has a list of {len(value)}",
+            "a pair of names" if "arcs" in keys[:2] else "a list of one number",
+        )
     return Fault(keys, f"{opening}{subject} {found}, where {wanted} is needed.{_mend(keys, error)}", node)
 
 
@@ -135,6 +146,8 @@ def _shown(value: Any) -> str:
 
 def _mend(keys: Keys, error: ErrorDetails) -> str:
     value = error["input"]
+    if value is None and keys and ":" in str(keys[-1]):
+        return " Put a space after the colon."
     if error["type"] == "float_type" and isinstance(value, str):
         if "<" in value:
             return " A column stands alone, as <name>, and only inside a repeat."

@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from bldiagram.files.limits import MAX_EXPANSION, MAX_NESTING
+from bldiagram.files.limits import MAX_EXPANSION, MAX_NESTING, TOO_DEEP
 
 Keys = tuple[str | int, ...]  # the way from the top of a file to one value
 
@@ -43,6 +43,8 @@ def parse(text: str, takes_text: Callable[[Keys], bool], text_keys: frozenset[st
         return builder.document(), builder.repeats
     except yaml.MarkedYAMLError as fault:
         line = fault.problem_mark.line + 1 if fault.problem_mark else 1
+        if "nesting depth" in str(fault.problem):  # libyaml looks ahead, and may reach its own limit first
+            raise TextError(line, TOO_DEEP) from None
         began = f" {fault.context} from line {fault.context_mark.line + 1}" if fault.context_mark else ""
         mend = "Check the brackets, indent with plain spaces, and put quotes round text that holds : # , [ ] { }"
         raise TextError(line, f"This is not valid YAML: {fault.problem}{began}. {mend}.") from None
@@ -82,7 +84,7 @@ class _Builder:
             if not event.style and event.tag is None:
                 value = (value or None) if as_text and (value != "null" or len(keys) > 1) else _resolved(value)
         elif len(keys) >= MAX_NESTING:
-            raise _at(event, f"Lists and mappings are nested more than {MAX_NESTING} deep, which is the limit.")
+            raise _at(event, TOO_DEEP)
         else:
             value = (self._mapping if kind is yaml.MappingStartEvent else self._list)(keys, as_text)
         if event.anchor is not None:
