@@ -11,3 +11,5 @@ repeat:
     level_<year>: {mean: 0, var: 1e6}
   data:
     flow_<year>: <volume>
+# Under so vague a prior the first stage fills every ring, so the rings show what it left.
+drawing: {baseline: flow_1871 … flow_1883, path_correlations: false}
