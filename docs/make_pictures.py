@@ -1,7 +1,9 @@
 """Regenerate every picture in the README and the docs: `python docs/make_pictures.py`."""
 
 import re
+import sys
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
 import bldiagram as bl
@@ -68,6 +70,16 @@ def annotated(glucose: bl.Analysis) -> Picture:
     )
 
 
+def gallery() -> Iterator[tuple[str, Picture]]:
+    for name in ("target", "meters"):
+        yield name, bl.load(MODELS / f"{name}.yaml").draw()
+    schools = bl.load(MODELS / "schools.yaml").adjust()
+    yield "schools", schools.intervals([*"ABCDEFGH", "overall"], x_label="Effect of coaching, in points")
+    sys.path.insert(0, str(MODELS))
+    for script in map(import_module, ("calibration", "simulators", "failures", "kriging")):
+        yield from script.pictures(script.analyse(script.parse([])))
+
+
 def pictures() -> Iterator[tuple[str, Picture]]:
     diagram = bl.load(MODELS / "glucose.yaml")
     glucose, nile = diagram.adjust(), bl.load(MODELS / "nile.yaml").adjust()
@@ -79,6 +91,7 @@ def pictures() -> Iterator[tuple[str, Picture]]:
     yield "glucose-trajectory", glucose.trajectory("G")
     yield "nile-1899", nile.draw(around="level_1899", radius=3, baseline=nile.stages[0].name)
     yield "nile-intervals", nile.intervals(x=range(1871, 1971), y_label="Annual flow")
+    yield from gallery()
 
 
 if __name__ == "__main__":
