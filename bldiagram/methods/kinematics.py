@@ -23,6 +23,7 @@ Revisions = Mapping[str | tuple[str, ...], Sequence[Any]]
 
 _OUT_OF_RANGE = 1e-6
 _NO_PRECISION = 1e-12
+_ROUNDING_LEFT = 1e-14  # of the present sd, in an element that a revision fixes
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,4 +124,6 @@ def _spread(beliefs: Beliefs, elements: Ints, mean: Floats, root: Floats) -> Bel
     values[elements], observed[elements] = np.column_stack([mean, root]), True
     with model.in_words():
         solution = model.solver.respond(observed, values, np.eye(1, values.shape[1])[0]).solution
-    return Beliefs(model, solution.means[:, 0], solution, solution.means[:, 1:])
+    extra = solution.means[:, 1:]
+    extra[np.linalg.norm(extra, axis=1) < _ROUNDING_LEFT * beliefs.solution.sd] = 0
+    return Beliefs(model, solution.means[:, 0], solution, extra)

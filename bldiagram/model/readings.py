@@ -33,7 +33,7 @@ def read_data(model: Snapshot, data: Mapping[str, Any]) -> Readings:
     nodes = np.fromiter(map(model.index.get, names, repeat(-1)), np.int64, len(names))
     values, within = np.full(len(network.owner), np.nan), {}
     regular = nodes >= 0
-    if model.store.samples or not _PLAIN.issuperset(map(type, given)):
+    if (model.store.samples and data) or not _PLAIN.issuperset(map(type, given)):
         regular &= [type(value) in _PLAIN and name not in model.store.samples for name, value in data.items()]
     singly = []
     for size, at in grouped(network.sizes[nodes] * regular):

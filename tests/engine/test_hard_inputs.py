@@ -168,7 +168,7 @@ def test_a_broken_relation_is_named_with_its_gap(any_cliques):
     diagram.add_node("b", mean=0, var=1)
     diagram.add_node("hidden", coef={"a": 1, "b": 2}, intercept=1, noise_var=0)
     diagram.add_node("t", coef={"hidden": 1}, noise_var=0)
-    with pytest.raises(bl.DataError, match="t − 2·b − a = 1 for certain, and the data miss it by 0.25"):
+    with pytest.raises(bl.DataError, match=r"t − 2·b − a = 1 for certain, and the data miss it by 0\.25"):
         diagram.adjust({"a": 1, "b": 2, "t": 6.25})
 
 

@@ -53,7 +53,7 @@ def balance():
 
 def test_a_contradictory_row_is_named(balance, either_route):
     table = pd.DataFrame({"who": ["x", "y", "z"], "a": [1, None, 1], "b": [2, 2, 2], "total": [3, 9, 4]})
-    with pytest.raises(bl.DataError, match="'z'.*total − b − a = 0.*miss it by 1"):
+    with pytest.raises(bl.DataError, match=r"'z'.*total − b − a = 0.*miss it by 1"):
         balance.adjust_many(table, id="who")
     results = balance.adjust_many(table[:2].set_index(pd.Index([7, 5])), id="who", nodes="a")
     assert list(results.columns) == ["who", "a mean", "a sd", "discrepancy", "expected"]

@@ -112,7 +112,7 @@ def test_from_joint_finds_the_arcs(seed, singular):
 
 def test_from_joint_refuses_a_missing_arc():
     var = [[1, 0.5, 0.5], [0.5, 1, 0.5], [0.5, 0.5, 1]]
-    with pytest.raises(bl.ModelError, match="'a' and 'c' have the partial correlation 0.3333 given 'b'"):
+    with pytest.raises(bl.ModelError, match=r"'a' and 'c' have the partial correlation 0\.3333 given 'b'"):
         bl.Diagram.from_joint(["a", "b", "c"], 0, var, arcs=[("a", "b"), ("b", "c")])
 
 

@@ -92,7 +92,7 @@ def test_a_cycle_is_named_along_its_arcs():
 
 def test_add_nodes_is_add_node_many_times():
     rng, names = np.random.default_rng(0), [f"x{i}" for i in range(40)]
-    parents = [[(["p", "q"] + names)[j] for j in rng.choice(i + 2, 2, replace=False)] for i in range(40)]
+    parents = [[["p", "q", *names][j] for j in rng.choice(i + 2, 2, replace=False)] for i in range(40)]
     coef, intercept = rng.normal(size=(40, 2, 3, 3)) / 3, rng.normal(size=(40, 3))
     bulk, single = bl.Diagram(), bl.Diagram()
     for diagram in (bulk, single):
