@@ -78,14 +78,16 @@ class Analysis(Results):
         count: int | None = None,
         budget: float | None = None,
         costs: Mapping[str, float] | None = None,
+        by_element: bool = False,
     ) -> "Design":
         """Rank nodes or elements by what they would resolve of a target, after all that is observed or planned.
 
         With a `count` or a `budget`, also choose a set, one at a time. A candidate costs 1 unless `costs` has it.
+        `by_element` takes the mean of the elements' resolutions, which suits a large smooth target.
         """
         from bldiagram.methods.design import design
 
-        return design(self.passes, target, candidates, count, budget, costs)
+        return design(self.passes, target, candidates, count, budget, costs, by_element)
 
     def revise(self, revisions: "Revisions") -> Beliefs:
         """Beliefs about every node once some are revised, without being observed, to a new `(mean, var)`."""
@@ -143,6 +145,4 @@ def gather_evidence(
 
         data, tabled = read_data_table(data, model, ignored)
         default_stages = tabled or default_stages
-    elif ignored:
-        data = {name: value for name, value in data.items() if name not in ignored}
-    return in_stages(model, read_data(model, data), default_stages if stages is None else stages)
+    return in_stages(model, read_data(model, data, ignored), default_stages if stages is None else stages)

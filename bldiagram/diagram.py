@@ -19,7 +19,7 @@ from bldiagram.model import adding
 from bldiagram.model.beliefs import Beliefs, Targets
 from bldiagram.model.building import extended_store, fill_in
 from bldiagram.model.drawing import DrawingOptions
-from bldiagram.model.evidence import Stages
+from bldiagram.model.evidence import Stages, named_stages
 from bldiagram.model.factorise import Arcs, Layout, Nodes, specs_from_joint, specs_from_samples
 from bldiagram.model.graph import Names, as_networkx, listed, structure_specs
 from bldiagram.model.passes import Passes
@@ -111,10 +111,12 @@ class Diagram:
         """Add a template of nodes once for each item of a range or row of a table, as `repeat` does in a file."""
         from bldiagram.files.repeats import expand_in_python
 
-        specs, data = expand_in_python(nodes, over, **keys)
+        specs, data, stages = expand_in_python(nodes, over, **keys)
+        earlier = named_stages(self.stages)
         self._store = extended_store(self._store, specs)
         self._snapshot = self._graph = None
         self.data = self.data | data
+        self.stages = earlier | {stage: earlier.get(stage, []) + names for stage, names in stages.items()}
 
     def __repr__(self) -> str:
         from bldiagram.files.text import diagram_text

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
+import yaml
+
 import bldiagram as bl
 from bldiagram.render.diagram.content import read
 from bldiagram.render.diagram.scene import Scene
@@ -80,6 +82,12 @@ def gallery() -> Iterator[tuple[str, Picture]]:
         yield from script.pictures(script.analyse(script.parse([])))
 
 
+def tutorial() -> bl.Analysis:
+    """The model file on the tutorial's page."""
+    text = re.findall(r"```yaml.*\n([^`]+)", (PICTURES.parent / "tutorial.md").read_text(encoding="utf-8"))[0]
+    return bl.Diagram.from_dict(yaml.safe_load(text)).adjust()
+
+
 def pictures() -> Iterator[tuple[str, Picture]]:
     diagram = bl.load(MODELS / "glucose.yaml")
     glucose, nile = diagram.adjust(), bl.load(MODELS / "nile.yaml").adjust()
@@ -89,8 +97,9 @@ def pictures() -> Iterator[tuple[str, Picture]]:
     yield "glucose-planned", diagram.adjust({"D0": 5.4}, stages={"fasting": ["D0"], "two hours": ["D2"]}).draw()
     yield "glucose-wheel", glucose.wheel("G")
     yield "glucose-trajectory", glucose.trajectory("G")
-    yield "nile-1899", nile.draw(around="level_1899", radius=3, baseline=nile.stages[0].name)
+    yield "nile-1899", nile.draw(around="level_1899", radius=3)
     yield "nile-intervals", nile.intervals(x=range(1871, 1971), y_label="Annual flow")
+    yield "tutorial", tutorial().draw()
     yield from gallery()
 
 

@@ -12,4 +12,4 @@ repeat:
   data:
     flow_<year>: <volume>
 # Under so vague a prior the first stage fills every ring, so the rings show what it left.
-drawing: {baseline: flow_1871 … flow_1883, path_correlations: false}
+drawing: {baseline: first, path_correlations: false}

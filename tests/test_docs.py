@@ -18,7 +18,13 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 # These set up, test or time the project itself.
-NOT_RUN_HERE = ("python3 -m venv", "pip install", "python tests/benchmarks", "python docs/make_pictures.py", "bash .ci/run")
+NOT_RUN_HERE = (
+    "python3 -m venv",
+    "pip install",
+    "python tests/benchmarks",
+    "python docs/make_pictures.py",
+    "bash .ci/run",
+)
 
 
 def run_command(line, monkeypatch, capsys):
@@ -60,8 +66,8 @@ def test_the_code_blocks_run(page, tmp_path, monkeypatch, capsys):
             for line in code.replace("\\\n", " ").splitlines():
                 run_command(line, monkeypatch, capsys)
         elif language == "yaml":
-            Path("block.yaml").write_text(code, encoding="utf-8")
-            assert len(bl.load("block.yaml"))
+            Path(title or "block.yaml").write_text(code, encoding="utf-8")
+            assert len(bl.load(title or "block.yaml"))
         else:
             assert title or language == "text", f"a {language!r} block is not run"
 

@@ -45,5 +45,7 @@ def test_imports_point_down():
 
 
 def test_importing_the_package_loads_no_large_library():
-    code = "import sys, bldiagram, bldiagram.cli; print(*{'numpy', 'pandas', 'pydantic', 'networkx'} & set(sys.modules))"
+    code = (
+        "import sys, bldiagram, bldiagram.cli; print(*{'numpy', 'pandas', 'pydantic', 'networkx'} & set(sys.modules))"
+    )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"

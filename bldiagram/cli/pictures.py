@@ -34,7 +34,7 @@ _drawing_options = with_options(
         _choice("--view", drawing.View, "Shade each node by its parents, or by the stages of the evidence."),
         _choice("--centre", drawing.Centre, "Make the diagnostic wedges equal, or put each under its sector."),
         _choice("--ring", drawing.Ring, "Shade by the node's resolution, or by the mean of its elements'."),
-        click.option("--baseline", metavar="STAGE", help="Make each ring what this stage left."),
+        click.option("--baseline", metavar="STAGE", help="Make each ring what this stage left: its name, or first."),
         _choice("--direction", drawing.Direction, "The way that the arcs run."),
         click.option("--wrap", type=click.IntRange(min=0), metavar="N", help="Layers to a row; 0 keeps one row."),
         names_option("--nodes", help="Draw these nodes only."),

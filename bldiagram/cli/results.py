@@ -77,14 +77,12 @@ def adjust(
     chosen = {name: analysis[name] for name in nodes or ()}
     if table or form == "table":
         _emit_frame(_tidy(analysis, table or "elements", nodes), form, output)
-    elif form == "json" and nodes:
-        results = {name: result.to_dict() for name, result in chosen.items()}
-        _emit_json({"discrepancy": analysis.discrepancy._asdict(), "nodes": results}, output)
     elif form == "json":
-        from bldiagram.files.sources import without_collection
+        from bldiagram.model.plain import without_collection
 
         with without_collection():
-            _emit_json(analysis.to_dict(), output)
+            content = analysis.to_dict()
+            _emit_json(content | {"nodes": {name: content["nodes"][name] for name in chosen or analysis}}, output)
     else:
         from bldiagram.files.text import analysis_text
 
@@ -105,6 +103,7 @@ def _tidy(analysis: "Analysis", kind: str, nodes: list[str] | None) -> "pd.DataF
 @click.option("--count", type=click.IntRange(min=0), metavar="N", help="Choose up to this many, one after another.")
 @click.option("--budget", type=click.FloatRange(min=0), metavar="AMOUNT", help="Choose a set that costs at most this.")
 @pairs_option("--cost", "costs", metavar="NAME=3", parse=float, help="A candidate's cost, if it is not 1.")
+@click.option("--by-element", is_flag=True, help="Measure by the mean of the elements' resolutions.")
 @_json_option
 @_output_option
 def design(
@@ -128,7 +127,8 @@ def design(
 
 def _design_text(result: "Design", target: list[str], *, was_asked: bool) -> str:
     from bldiagram.errors import listing
-    from bldiagram.files.text import percent, table_text
+    from bldiagram.files.text import table_text
+    from bldiagram.model.wording import percent
 
     parts = [f"Data and plans resolve {percent(result.resolution)} of {listing(target)} already."]
     for heading, choices in (("Each on its own:", result.ranking), ("Chosen, one after another:", result.chosen)):

@@ -54,6 +54,6 @@ def grouped(keys: Ints) -> Iterator[tuple[int, Ints]]:
 
 def chunks(count: int, numbers_each: int) -> list[slice]:
     """Even slices of `count` items, each small enough for the cache."""
-    length = max(CACHED_NUMBERS // max(numbers_each, 1), 16)
+    length = max(CACHED_NUMBERS // max(numbers_each, 1), 8)
     length = -(-count // max(-(-count // length), 1))
     return [slice(start, start + length) for start in range(0, count, max(length, 1))]

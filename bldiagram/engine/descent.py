@@ -49,9 +49,9 @@ class Solution:
             scale[scale <= SCALE_RANGE[0]] = np.inf
             variance_growth[group.frontal] = sd_terms / scale
             growth[group.frontal] = np.maximum(sd_terms / scale, mean_terms / (scale + size))
-        self.means, self.sd, self.variance_growth, self.growth = (
-            array[:-1] for array in (means, self._sd, variance_growth, growth)
-        )
+        self.means: Floats = means[:-1]
+        self.sd: Floats = self._sd[:-1]
+        self.variance_growth, self.growth = variance_growth[:-1], growth[:-1]
 
     def _clique_roots(self, index: int, slots: Ints | slice, out: Floats | None = None) -> tuple[Floats, Floats]:
         """The roots of some of a group's cliques, from their parents'; and the terms of each frontal element's sd."""

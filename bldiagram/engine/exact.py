@@ -14,6 +14,7 @@ from bldiagram.engine.limits import CANCELLED, DATA_ROUNDING
 from bldiagram.engine.noise import SLACK_SDS
 
 NO_SLACK = 1e-300  # marks a row as real, where a row of padding has 0
+_REAL_SLACK = 1e-150
 _FAIR_PIVOT = 0.1  # of the row's best, if its column is sparser
 _CLEAR_OF_SLACK = 3e4
 
@@ -32,7 +33,7 @@ class ExactRows:
     @property
     def smooth(self) -> Bools:
         """The rows that are exact only to within a real slack."""
-        return self.terms[:, -1] > NO_SLACK**0.5
+        return self.terms[:, -1] > _REAL_SLACK
 
     def zero_what_cancelled(self, unknowns: int) -> None:
         values, terms = self.values[:, :unknowns], self.terms[:, :unknowns]

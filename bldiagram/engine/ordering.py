@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from bldiagram.engine.arrays import Bools, Ints, grouped, totals
+from bldiagram.engine.arrays import Bools, Ints, grouped, offsets, totals
 from bldiagram.engine.limits import MAX_CLIQUE, MAX_NUMBERS, TooDenseError
 
 ONE_CLIQUE = 200  # so few elements cost less as one dense clique than another round does
@@ -46,7 +46,7 @@ def find_cliques(weight: Ints, factor: Ints, member: Ints, has_children: Bools, 
         clique, inside, factor, member = _fuse(pivots, factor, member, len(nodes))
 
         clique_sizes = totals(clique, sizes[inside], len(pivots))
-        numbers += int((clique_sizes**2).sum())
+        numbers += int((np.bincount(clique) ** 2).sum())  # a floor, as cliques may yet merge
         if clique_sizes.max() > MAX_CLIQUE or numbers > MAX_NUMBERS:
             raise TooDenseError(int(nodes[pivots[clique_sizes.argmax()]]), int(clique_sizes.max()))
 
@@ -158,13 +158,19 @@ def _merged(weight: Ints, home: Ints, rounds: list[int], separator_clique: Ints,
         above = parent[cliques]
         joined = size[above] + frontal[cliques]
         saving = _cost(size[cliques]) + _cost(size[above]) - _cost(joined)
-        worth = np.flatnonzero((saving > 0) & (above < count) & (joined > 24) & (joined <= MAX_CLIQUE))
-        worth = worth[np.argsort(-saving[worth], kind="stable")]
-        targets, best = np.unique(above[worth], return_index=True)
-        merging = cliques[worth[best]]
-        into[merging] = targets
-        frontal[targets] += frontal[merging]
-        size[targets] += frontal[merging]
+        worth = np.flatnonzero((saving > 0) & (above < count) & (joined > 24))
+        worth = worth[np.lexsort((-saving[worth], above[worth]))]
+        # Siblings that merge make the parent larger for each other.
+        merging, targets = cliques[worth], above[worth]
+        before = offsets(frontal[merging])[:-1]
+        grown = size[targets] + before - np.maximum.accumulate(before * (np.diff(targets, prepend=-1) > 0))
+        joined = grown + frontal[merging]
+        pays = (joined <= MAX_CLIQUE) & (
+            _cost(np.minimum(joined, MAX_CLIQUE)) - _cost(np.minimum(grown, MAX_CLIQUE)) < _cost(size[merging])
+        )
+        into[merging[pays]] = targets[pays]
+        for grows in (frontal, size):
+            np.add.at(grows, targets[pays], frontal[merging[pays]])
         np.maximum.at(level, above, level[cliques] + (into[cliques] == cliques))
     for cliques in reversed(by_round):
         into[cliques] = into[into[cliques]]

@@ -100,7 +100,9 @@ class Plan:
             self.frontal_width[members] = width = frontal_count[members].max()
             self.width[members] = width + separator_count[members].max()
         padding = self.frontal_width[:-1] - frontal_count
-        numbers = (heights[0] + padding + 2 * heights[1] + self.width[:-1]) * self.width[:-1]
+        # A large plan keeps no root for a leaf, but still takes the time to make one.
+        root_rows = np.where(cliques.level > 0, self.width[:-1], self.width[:-1] // 8)
+        numbers = (heights[0] + padding + 2 * heights[1] + root_rows) * self.width[:-1]
         self.numbers = int(numbers.sum())
         if self.numbers > MAX_NUMBERS:
             worst = int(numbers.argmax())
@@ -264,6 +266,9 @@ def _alike(cliques: Ints, frontal: Ints, separator: Ints, heights: Ints) -> list
         else:
             groups.append((shape, len(at), [at]))
     return [
-        (cliques[np.sort(np.concatenate(parts))], (shape[0] + shape[2] + 2 * shape[3]) * (shape[0] + shape[1] + 1))
+        (
+            cliques[np.sort(np.concatenate(parts))],
+            (shape[0] + max(shape[2] + 2 * shape[3], shape[1])) * (shape[0] + shape[1] + 1),
+        )
         for shape, _, parts in groups
     ]

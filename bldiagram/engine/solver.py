@@ -14,6 +14,7 @@ from bldiagram.engine.plan import Plan
 _RETRY_GROWTH = 1e8  # cancellation that costs half the digits
 _HOPELESS_GROWTH = 1e12
 _SMALL_NETWORK = 2_000  # elements
+_LIGHT_PLAN = 500_000  # numbers
 _FEW_READINGS = 32
 _PROBES = 32
 
@@ -46,10 +47,6 @@ class Solver:
     network: Network
     _recent: dict[bytes, Plan | Response] = field(default_factory=dict)
 
-    @property
-    def is_small(self) -> bool:
-        return len(self.network.owner) <= _SMALL_NETWORK
-
     def adjust(self, values: Floats, planned: Bools | None = None, *, remember: bool = True) -> Adjusted:
         """Adjust by a value for each element, NaN where there is none.
 
@@ -61,16 +58,17 @@ class Solver:
             observed = observed | planned
         key = np.packbits(observed).tobytes()
         kept = self._recent.get(key)
-        if self.is_small and np.count_nonzero(observed) <= _FEW_READINGS:
+        if len(values) <= _SMALL_NETWORK and np.count_nonzero(observed) <= _FEW_READINGS:
             # Solve for the data as unknowns, so that other values cost one product.
             kept = response = kept if isinstance(kept, Response) else self.linear_response(observed, known)
             weights = np.concatenate([[1], known[observed]])[:, None]
         else:
             response = self.respond(observed, known[:, None], np.ones(1), plan=kept if isinstance(kept, Plan) else None)
             kept, weights = response.solution.plan, np.ones((1, 1))
-        if remember or self.is_small:
+        light = len(values) <= _SMALL_NETWORK and response.solution.plan.numbers < _LIGHT_PLAN
+        if remember or light:
             # Replaced whole, as threads may share a solver.
-            self._recent = dict([*self._recent.items(), (key, kept)][-8 if self.is_small else -1 :])
+            self._recent = dict([*self._recent.items(), (key, kept)][-8 if light else -1 :])
         with np.errstate(over="ignore", invalid="ignore"):
             leftovers = response.leftovers.combined(weights)
             mean = response.solution.means @ weights[:, 0]

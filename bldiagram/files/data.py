@@ -16,10 +16,11 @@ from bldiagram.files.cells import folded, is_missing, is_number
 from bldiagram.files.faults import Fault, read_content
 from bldiagram.files.grids import as_text
 from bldiagram.files.names import Names
-from bldiagram.files.sources import FilePath, suffix_of, without_collection
+from bldiagram.files.sources import FilePath, suffix_of
 from bldiagram.files.tables import NESTED_FORMATS, Table, is_frame, named_columns, open_table
 from bldiagram.model.building import MOST_FAULTS
 from bldiagram.model.evidence import in_stages
+from bldiagram.model.plain import without_collection
 from bldiagram.model.readings import read_data
 from bldiagram.model.snapshot import Snapshot
 

@@ -16,11 +16,12 @@ from bldiagram.files.data import as_fault, data_faults, read_data_table
 from bldiagram.files.draft import Draft
 from bldiagram.files.faults import Fault, Source, read_content
 from bldiagram.files.gathering import gather
-from bldiagram.files.sources import FilePath, Folder, check_bytes, read_text, suffix_of, without_collection
+from bldiagram.files.sources import FilePath, Folder, check_bytes, read_text, suffix_of
 from bldiagram.files.validation import plain
 from bldiagram.files.yaml_text import Keys
 from bldiagram.model.building import MOST_FAULTS
 from bldiagram.model.evidence import named_stages
+from bldiagram.model.plain import without_collection
 from bldiagram.model.snapshot import Snapshot
 from bldiagram.model.store import NodeStore
 from bldiagram.output import write_whole

@@ -11,7 +11,6 @@ from bldiagram.files.schema import Reference
 from bldiagram.files.sources import Folder
 from bldiagram.files.yaml_text import Keys
 from bldiagram.model.building import MOST_FAULTS, build_store
-from bldiagram.model.quick import added_quickly
 from bldiagram.model.store import NodeStore
 
 # Where the value that is at fault may be written under another key than the one that the fault names.
@@ -89,8 +88,6 @@ class Draft:
 
     def build(self) -> NodeStore:
         """The nodes, checked. The store is of use only if there are no faults."""
-        if (store := _plain_scalars(self.specs)) is not None:
-            return store
         if not self.is_within_limits():
             self.is_whole = False
             return NodeStore()
@@ -105,12 +102,3 @@ class Draft:
         for error in errors:
             self.note(error)
         return store
-
-
-def _plain_scalars(specs: dict[str, dict[str, Any]]) -> NodeStore | None:
-    """The quick way for the commonest large model: scalar regressions, with parents first. None for any other."""
-    store = NodeStore()
-    for name, spec in specs.items():
-        if type(spec.get("noise_var", spec.get("var"))) is not float or not added_quickly(store, name, spec):
-            return None
-    return store

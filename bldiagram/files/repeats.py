@@ -11,11 +11,12 @@ from bldiagram.errors import DiagramError, ModelError, listing, suggestion
 from bldiagram.files import limits
 from bldiagram.files.draft import Draft
 from bldiagram.files.faults import Fault, Source
-from bldiagram.files.sources import FilePath, Folder, without_collection
+from bldiagram.files.sources import FilePath, Folder
 from bldiagram.files.tables import Table, is_frame, named_columns, open_table
 from bldiagram.files.templates import Filler, column_of, places_in, weight
 from bldiagram.files.validation import plain, validate
 from bldiagram.files.yaml_text import Keys
+from bldiagram.model.plain import without_collection
 from bldiagram.model.statement import Spec, links_of
 
 _RANGE = re.compile(r"\s*([-+]?[0-9]{1,18})\s*\.\.\s*([-+]?[0-9]{1,18})\s*\Z")
@@ -27,14 +28,15 @@ def expand_in_python(
     *,
     first: Any = None,
     data: Mapping[str, Any] | None = None,
+    stages: Mapping[str, Any] | None = None,
     folder: FilePath | None = None,
     allow_outside: bool = False,
-) -> tuple[dict[str, Spec], dict[str, Any]]:
-    """The nodes and data of a repeat, whose keys are those of a file's.
+) -> tuple[dict[str, Spec], dict[str, Any], dict[str, list[str]]]:
+    """The nodes, data and stages of a repeat, whose keys are those of a file's.
 
     `over` may also be a range, a DataFrame or any path. A `{file: ...}` in a template needs a `folder`.
     """
-    given = {"nodes": nodes, "over": [], "first": first or [], "data": data or {}}
+    given = {"nodes": nodes, "over": [], "first": first or [], "data": data or {}, "stages": stages or {}}
     with without_collection():
         content, has_references, faults = validate({"repeat": plain(given)})
         draft = Draft(Folder(None if folder is None else Path(folder), allow_outside, []), faults)
@@ -44,7 +46,7 @@ def expand_in_python(
             (draft.resolve if has_references else draft.is_within_limits)()
     if draft.faults:
         raise Source().error(draft.faults)
-    return dict(draft.specs), draft.data
+    return dict(draft.specs), draft.data, draft.stages
 
 
 def expand(repeat: Mapping[str, Any], keys: Keys, draft: Draft) -> None:

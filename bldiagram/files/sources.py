@@ -1,9 +1,6 @@
 """Getting at files: their bytes, their text, and the paths that one file may give for another."""
 
-import gc
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,15 +65,3 @@ class Folder:
             raise ModelError(f"There is no file {name!r}. Paths start from the model's folder.{near}")
         self.used.append(path)
         return path
-
-
-@contextmanager
-def without_collection() -> Iterator[None]:
-    """For work that makes many containers and no cycles, whose time the garbage collector would only double."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

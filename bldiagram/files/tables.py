@@ -16,8 +16,9 @@ from bldiagram.files.cells import CellError, Notation, folded
 from bldiagram.files.faults import read_content
 from bldiagram.files.grids import as_text, check_cells
 from bldiagram.files.headers import Recogniser, as_columns, chosen_grid, header_row
-from bldiagram.files.sources import FilePath, suffix_of, without_collection
+from bldiagram.files.sources import FilePath, suffix_of
 from bldiagram.model.numbers import StatementError, as_floats
+from bldiagram.model.plain import without_collection
 
 NESTED_FORMATS = (".yaml", ".yml", ".json")
 _TOTALS = frozenset({"total", "totals", "grand total", "sum"})

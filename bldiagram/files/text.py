@@ -9,6 +9,7 @@ import numpy as np
 
 from bldiagram.engine.arrays import Floats
 from bldiagram.model.store import NodeStore
+from bldiagram.model.wording import percent
 
 if TYPE_CHECKING:
     from bldiagram.model.results import Results
@@ -72,11 +73,6 @@ def table_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def percent(share: float) -> str:
-    """Never 0% or 100% unless it is so."""
-    return "<0.1%" if 1e-12 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 - 1e-12 else f"{abs(share):.1%}"
 
 
 def element_figures(results: "Results") -> dict[str, Any]:

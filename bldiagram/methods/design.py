@@ -48,13 +48,14 @@ def design(
     count: int | None,
     budget: float | None,
     costs: Mapping[str, float] | None,
+    by_element: bool,
 ) -> Design:
     """Rank candidates, then take the best in turn: for their cost under a budget, and else outright."""
     if count is not None and (not isinstance(count, int | np.integer) or count < 0):
         raise DiagramError(f"count must be a whole number, 0 or more, but is {count!r}.")
     if budget is not None and not (isinstance(budget, Real) and float(budget) >= 0):
         raise DiagramError(f"budget must be a number, 0 or more, but is {budget!r}.")
-    search = _Search(passes, target, candidates)
+    search = _Search(passes, target, candidates, by_element)
     cost = _read_costs(search.names, costs)
     resolved, first_gains = search.gains(search.known)
 
@@ -102,7 +103,7 @@ def _read_costs(names: list[str], costs: Mapping[str, float] | None) -> Floats:
 
 
 class _Search:
-    def __init__(self, passes: Passes, target: Targets, candidates: Iterable[str] | None) -> None:
+    def __init__(self, passes: Passes, target: Targets, candidates: Iterable[str] | None, by_element: bool) -> None:
         self._model = model = passes.model
         self._values, self.target = passes.evidence.values, select(model, target)
         self.known = passes.evidence.entry < len(passes.evidence.stages)
@@ -115,7 +116,8 @@ class _Search:
             (at, np.array([self.elements[i] for i in at.tolist()]).T)
             for _, at in grouped(np.array([len(own) for own in self.elements], np.int64))
         ]
-        whitening = whitener(self._root(passes.prior.solution)[:, :, None])
+        root = self._root(passes.prior.solution)
+        whitening = np.diag(whitener(root.T[None])[0, 0])[:, :, None] if by_element else whitener(root[:, :, None])
         self._rank = max(float(rank_of(whitening)[0]), 1)
         self._whitening = whitening[..., 0]
         self._weights = self._whitening if self.target.weights is None else self._whitening @ self.target.weights

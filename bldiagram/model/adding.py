@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bldiagram.engine import moments, noise, stacks
-from bldiagram.engine.arrays import Floats, Ints
+from bldiagram.engine.arrays import Floats, Ints, grouped
 from bldiagram.engine.limits import NegativeVarianceError, TooDenseError
 from bldiagram.errors import ModelError, listing, suggestion
 from bldiagram.model import wording
@@ -169,8 +169,12 @@ def as_piece(
 
 def _parents_prior(store: NodeStore, parents: Ints) -> tuple[Floats, Floats]:
     if len(parents) == 1 and all(stated := [store.stated_moments(parent) for parent in parents[0].tolist()]):
-        means, variances = (np.array(column) for column in zip(*filter(None, stated), strict=True))
-        return means.T, noise.roots(stacks.as_stack(variances))
+        homes = [home for home in stated if home]
+        size, slots = len(homes[0][0]), np.array([home[2] for home in homes])
+        mean, var = np.empty((size, len(homes))), np.empty((size, size, len(homes)))
+        for _, at in grouped(np.array([id(home[1]) for home in homes])):
+            mean[:, at], var[..., at] = (stack[..., slots[at]] for stack in homes[at[0]][:2])
+        return mean, noise.roots(var)
     mean, root = store.ancestry.joint(parents[:, 0].tolist())
     return mean[:, None], root[:, :, None]
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,8 @@ class Measured:
 
     @cached_property
     def canonical(self) -> tuple[Floats, Floats, Floats]:
-        return self.targets.canonical(self.change)
+        values, directions, shifts = self.targets.canonical(self.change)
+        return values * (self.measures[0] > 0), directions, shifts
 
     @cached_property
     def prior_var(self) -> Floats:
@@ -67,8 +69,15 @@ class Measured:
 def step_fields(row: list[float]) -> tuple[float, float | None, float | None, float | None, bool, float, float]:
     """A row of `Measures` as the fields of a `Step`."""
     resolution, size, ratio, correlation, warning, share, by_element = row
-    size_, ratio_, correlation_ = [None if value != value else value for value in (size, ratio, correlation)]
-    return resolution, size_, ratio_, correlation_, warning > 0, share, by_element
+    return (
+        resolution,
+        None if isnan(size) else size,
+        None if isnan(ratio) else ratio,
+        None if isnan(correlation) else correlation,
+        warning > 0,
+        share,
+        by_element,
+    )
 
 
 def with_positive_lead(directions: Floats, sd: Floats) -> Floats:
@@ -146,7 +155,7 @@ class Adjustment(ABC):
 
     @property
     def canonical_resolutions(self) -> Floats:
-        return self._own(self._measured.canonical[0])[: self.rank] * (self.resolution > 0)
+        return self._own(self._measured.canonical[0])[: self.rank]
 
     @property
     def canonical_directions(self) -> Floats:

@@ -94,7 +94,7 @@ class Beliefs(Mapping[str, Moments]):
         model, node = self.model, self.model.node(name)
         size = model.store.sizes[node]
         if size not in self._by_size:
-            self._by_size[size] = self._variances(model.network.stacked_elements(model.by_size[size], size))
+            self._by_size[size] = self.variances(model.network.stacked_elements(model.by_size[size], size))
         start = model.network.starts[node]
         mean = None if self.mean is None else self.mean[start : start + size].copy()
         return Moments(model.store.elements_of(name), mean, self._by_size[size][model.slots[node]].copy())
@@ -116,7 +116,7 @@ class Beliefs(Mapping[str, Moments]):
 
     def vars(self, names: Iterable[str]) -> Floats:
         """The variances of nodes of one size, as an (n, d, d) array."""
-        return self._variances(self.model.stacked_elements(names))
+        return self.variances(self.model.stacked_elements(names))
 
     def joint(self, targets: Targets) -> Moments:
         """Joint beliefs about any nodes, elements and combinations, in the order given."""
@@ -129,7 +129,8 @@ class Beliefs(Mapping[str, Moments]):
             root = self.solution.joint_root(selection.elements, selection.weights)
         return root if self._extra is None else np.hstack([root, selection.of(self._extra)])
 
-    def _variances(self, elements: Ints) -> Floats:
+    def variances(self, elements: Ints) -> Floats:
+        """For each column of elements of one node."""
         if not elements.size:
             return np.zeros((0, 0, 0))
         var = self.solution.variances(elements)

@@ -10,16 +10,24 @@ from bldiagram.errors import ModelError, listing
 from bldiagram.model import adding, wording
 from bldiagram.model.graph import parents_first
 from bldiagram.model.numbers import StatementError, as_floats
+from bldiagram.model.quick import added_quickly
 from bldiagram.model.statement import BELIEF_KEYS, Spec, Statement, links_of, nesting, read_statement, size_of
 from bldiagram.model.store import NodeStore
 
 MOST_FAULTS = 100
 _DETAIL_KEYS = frozenset({"elements", "label", "pos", "sample"})
+_PLAIN = frozenset({float, dict})
 _WORTH_STACKING = 32  # fewer nodes by moments are taken one by one, and so give the same bits as `add_node`
 
 
 def build_store(specs: Mapping[str, Spec]) -> tuple[NodeStore, list[ModelError]]:
     """A store of these nodes, in this order, which is of use only if the list of faults is empty."""
+    store = NodeStore()
+    if all(
+        type(spec.get("noise_var", spec.get("var"))) is float and added_quickly(store, name, spec)
+        for name, spec in specs.items()
+    ):
+        return store, []  # the commonest large model: scalar regressions, with parents first
     builder = _Builder(specs)
     try:
         builder.build()
@@ -85,6 +93,7 @@ class _Builder:
         self.specs, self.store = specs, NodeStore()
         self.faults: list[ModelError] = []
         self._parents: dict[int, list[int]] = {}
+        self._links: dict[str, Mapping[str, Any]] = {}
         self._by_moments: list[tuple[list[int], Statement]] = []
         self._kept: set[int] = set()
 
@@ -92,25 +101,39 @@ class _Builder:
         store = self.store
         store.extend([adding.check_name(name) for name in self.specs], 0)
         shapes: defaultdict[tuple[Any, ...], list[int]] = defaultdict(list)
+        known: dict[Any, tuple[Any, ...]] = {}
         order = self._ordered()
         for name in order:
+            node, spec = store.index[name], self.specs[name]
+            if node not in self._parents:
+                continue
+            parent_sizes = tuple(map(store.sizes.__getitem__, self._parents[node]))
+            values = (*spec.values(), *self._links[name].values())
+            # Among nodes stated by single numbers, the keys and the parents' sizes settle the shape.
+            kind = (
+                (parent_sizes, *spec)
+                if _PLAIN.issuperset(map(type, values)) and _DETAIL_KEYS.isdisjoint(spec)
+                else None
+            )
             try:
-                if shape := self._shape(name):
-                    shapes[shape].append(store.index[name])
+                shape = known.get(kind) or self._shape(name, parent_sizes, values)
             except StatementError as fault:
                 self._note(wording.misstated(name, fault))
+                continue
+            if shape:
+                store.sizes[node] = shape[0]
+                shapes[shape].append(node)
+                if kind:
+                    known[kind] = shape
         for nodes in shapes.values():
             self._in_bulk(nodes, self._read)
         for nodes, statement in self._by_moments:
             if len(nodes) >= _WORTH_STACKING and len(statement.parent_sizes) == 1:
-                parents = [self._parents[node][0] for node in nodes]
-                known = [p in self._kept or p in store.statements for p in parents]
                 self._in_bulk(
-                    [n for n, p, k in zip(nodes, parents, known, strict=True) if k and store.stated_moments(p)],
-                    self._convert,
+                    [node for node in nodes if self._has_stated_moments(self._parents[node][0])], self._convert
                 )
         unsound: set[int] = set()
-        if self._by_moments:
+        if self._by_moments and len(self._kept) < len(order):
             faulty = {fault.node for fault in self.faults}
             for name in order:
                 node = store.index[name]
@@ -120,10 +143,14 @@ class _Builder:
                 if not sound or node not in self._kept:
                     unsound.add(node)
 
+    def _has_stated_moments(self, node: int) -> bool:
+        return (node in self._kept or node in self.store.statements) and self.store.stated_moments(node) is not None
+
     def _ordered(self) -> list[str]:
         parents: dict[str, Collection[str]] = {}
         for node, (name, spec) in enumerate(self.specs.items()):
-            parents[name] = own = spec["parents"] if "parents" in spec else links_of(spec)
+            self._links[name] = links_of(spec)
+            parents[name] = own = spec.get("parents", self._links[name])
             try:
                 self._parents[node] = adding.parent_numbers(self.store, name, own)
             except ModelError as fault:
@@ -131,14 +158,10 @@ class _Builder:
                 parents[name] = ()
         return parents_first(parents)
 
-    def _shape(self, name: str) -> tuple[Any, ...] | None:
-        """Size a node. Returns what it must share with the others of a stack, or None if it cannot be read yet."""
+    def _shape(self, name: str, parent_sizes: tuple[int, ...], values: Sequence[Any]) -> tuple[Any, ...] | None:
+        """What a node must share with the others of a stack, its size first; or None if it cannot be read yet."""
         store, spec = self.store, self.specs[name]
-        node = store.index[name]
-        if node not in self._parents:
-            return None
-        parents = self._parents[node]
-        parent_sizes = tuple([store.sizes[parent] for parent in parents])
+        parents = self._parents[store.index[name]]
         bare = BELIEF_KEYS.isdisjoint(spec)
         if "parents" in spec and (not bare or len(set(parents)) < len(parents)):
             raise StatementError(
@@ -153,8 +176,6 @@ class _Builder:
             if not bare:
                 store.drafts[name] = _draft(spec)
             return None
-        store.sizes[node] = size
-        values = [*spec.values(), *links_of(spec).values()]
         return size, parent_sizes, *spec, *[type(value) is float or nesting(value) + 2 for value in values]
 
     def _in_bulk(self, nodes: list[int], work: Callable[[list[int]], None]) -> None:

@@ -28,7 +28,7 @@ class DrawingOptions(PlotOptions, total=False, closed=True):
     view: View
     centre: Centre
     ring: Ring
-    baseline: str  # the ring is what this stage left
+    baseline: str  # the ring is what this stage left; "first" is the first, whatever its name
     direction: Direction
     wrap: int  # layers to a row of a long diagram; 0 keeps one row
     nodes: list[str]

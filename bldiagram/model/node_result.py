@@ -1,7 +1,6 @@
 """Everything that an analysis says about one node."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -10,8 +9,6 @@ from bldiagram.model.adjustment import Adjustment, Measured, step_fields
 from bldiagram.model.beliefs import Beliefs
 from bldiagram.model.passes import Passes
 from bldiagram.model.records import ParentStep, Step
-
-_ARRAYS = ("prior_mean", "prior_var", "mean", "var", "element_resolutions")
 
 
 class NodeResult(Adjustment):
@@ -69,33 +66,3 @@ class NodeResult(Adjustment):
     @cached_property
     def residual(self) -> Step:
         return Step("residual", *step_fields(self._passes.residual_table[self._node].tolist()))
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "elements": list(self.elements),
-            "rank": self.rank,
-            **{key: getattr(self, key).tolist() for key in _ARRAYS},
-            "resolution": self.resolution,
-            "canonical_resolutions": self.canonical_resolutions.tolist(),
-            "bearing": self.bearing.tolist(),
-            "size": self.size,
-            "size_ratio": self.size_ratio,
-            "warning": self.warning,
-            "stages": [_plain(step) for step in self.stages],
-            "parents": [
-                _plain(step) | {"leaving": _plain(step.leaving), "arriving": _plain(step.arriving)}
-                for step in self.parents
-            ],
-            "residual": _plain(self.residual),
-        }
-
-
-def _plain(step: Step) -> dict[str, Any]:
-    return {
-        "source": step.source,
-        "resolution": step.resolution,
-        "size": step.size,
-        "size_ratio": step.size_ratio,
-        "path_correlation": step.path_correlation,
-        "warning": step.warning,
-    }

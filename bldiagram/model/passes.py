@@ -10,10 +10,13 @@ from bldiagram.engine.flows import parent_steps
 from bldiagram.engine.network import Equations
 from bldiagram.engine.solver import Adjusted
 from bldiagram.engine.steps import Change, Measures, Targets
+from bldiagram.errors import DataError
 from bldiagram.model.adjustment import Measured, Stacked
 from bldiagram.model.evidence import Evidence
 from bldiagram.model.snapshot import Snapshot
 
+MOST_STEPS = 20_000_000
+_ROOM = 20_000_000  # numbers
 _FIELDS = len(Measures._fields)
 
 
@@ -36,9 +39,13 @@ class Passes:
             adjusted = self.model.solver.adjust(values, planned, remember=count == self.end)
         if planned is not None:
             adjusted = Adjusted(self.after(self.evidence.real).mean, adjusted.solution, 0.0, 0)
-        if count in (self.start, self.end) or self.model.solver.is_small:
+        if count in (self.start, self.end) or self.is_cheap_to_keep(adjusted):
             self._kept[count] = adjusted
         return adjusted
+
+    def is_cheap_to_keep(self, adjusted: Adjusted) -> bool:
+        """Whether beliefs like these can be held for every stage."""
+        return (adjusted.solution.plan.numbers + len(adjusted.mean)) * len(self.evidence.stages) < _ROOM
 
     @property
     def prior(self) -> Adjusted:
@@ -59,6 +66,11 @@ class Passes:
     def stage_table(self) -> Floats:
         """Measures by node and stage."""
         stages, by_size = len(self.evidence.stages), self.model.by_size
+        if (stages - self.start) * len(self.model.names) > MOST_STEPS:
+            raise DataError(
+                f"{stages - self.start:,} stages for {len(self.model.names):,} nodes are over the limit of "
+                f"{MOST_STEPS:,} steps, as each stage is a pass over the whole graph. Group the data in fewer stages."
+            )
         table = np.empty((stages - self.start, _FIELDS, len(self.model.names)))
         states = {size: self.whole(size).targets.prior for size in by_size}
         for count in range(self.start + 1, stages + 1):

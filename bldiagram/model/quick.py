@@ -36,7 +36,7 @@ def added_quickly(store: NodeStore, name: str, spec: Spec) -> bool:
         for number in numbers:
             if type(number) not in _NUMBERS or not -_MODEST < number < _MODEST:
                 return False
-        if var < 0 or parent_sizes.count(1) < len(parents):
+        if numbers[1] < 0 or parent_sizes.count(1) < len(parents):
             return False
     else:
         size, numbers = _flattened(numbers, parent_sizes)

@@ -1,6 +1,7 @@
 """Data by name, turned into a value for each element."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any
@@ -25,10 +26,11 @@ class Readings:
     within: dict[int, Discrepancy] = field(default_factory=dict)  # of each sample about its own mean
 
 
-def read_data(model: Snapshot, data: Mapping[str, Any]) -> Readings:
+def read_data(model: Snapshot, data: Mapping[str, Any], ignore: Sequence[str] = ()) -> Readings:
     """Keys name nodes or elements. A node takes a number, a list, or a mapping from its elements' names."""
     if not isinstance(data, Mapping):
         raise DataError(f"Data must map names to values, such as {{'A': 1.5}}, but got a {type(data).__name__}.")
+    data = {name: value for name, value in data.items() if name not in ignore} if ignore else data
     network, names, given = model.network, list(data), list(data.values())
     nodes = np.fromiter(map(model.index.get, names, repeat(-1)), np.int64, len(names))
     values, within = np.full(len(network.owner), np.nan), {}
@@ -59,6 +61,10 @@ def read_data(model: Snapshot, data: Mapping[str, Any]) -> Readings:
         if not np.isnan(values[elements[there]]).all():
             raise DataError(f"The data for {name!r} give a value that is also given under another name.", name)
         values[elements[there]] = row[there]
+    for name in ignore:
+        with suppress(UnknownNameError):
+            values[elements := model.locate(name)] = np.nan
+            within.pop(int(network.owner[elements[0]]), None)
     if singly:
         nodes = nodes[np.sort(np.unique(nodes, return_index=True)[1])]
     seen = np.zeros(len(network.sizes), bool)

@@ -12,6 +12,7 @@ from bldiagram.model.beliefs import Beliefs
 from bldiagram.model.flags import find_flags
 from bldiagram.model.node_result import NodeResult
 from bldiagram.model.passes import Passes
+from bldiagram.model.plain import plain_nodes, without_collection
 from bldiagram.model.records import Discrepancy, Flag, Outline, Stage
 from bldiagram.model.snapshot import outline_of
 
@@ -87,7 +88,7 @@ class Results:
         adjusted = self.passes.after(count)
         mean = adjusted.mean if count <= self.passes.evidence.real else None
         beliefs = Beliefs(self.passes.model, mean, adjusted.solution)
-        self._after = {**(self._after if self.passes.model.solver.is_small else {}), count: beliefs}
+        self._after = {**(self._after if self.passes.is_cheap_to_keep(adjusted) else {}), count: beliefs}
         return beliefs
 
     def since(self, stage: str | int) -> Self:
@@ -98,8 +99,8 @@ class Results:
 
     def to_dict(self) -> dict[str, Any]:
         """Every result, as plain JSON data."""
-        nodes = {name: NodeResult(name, self.passes, self.beliefs).to_dict() for name in self.names}
-        return {"discrepancy": self.discrepancy._asdict(), "nodes": nodes}
+        with without_collection():
+            return {"discrepancy": self.discrepancy._asdict(), "nodes": plain_nodes(self.passes, self.beliefs)}
 
     def with_passes(self, passes: Passes) -> Self:
         """Results for other evidence about the same diagram."""

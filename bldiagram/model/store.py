@@ -83,15 +83,23 @@ class NodeStore:
             self._ancestry = Ancestry(self.home)
         return self._ancestry
 
-    def stated_moments(self, node: int) -> tuple[Floats, Floats] | None:
-        """A node's prior mean and variance, if they were given outright."""
-        if self.names[node] in self.samples:
+    def stated_moments(self, node: int) -> tuple[Floats, Floats, int] | None:
+        """The stacks that hold a node's prior mean and variance, and its place there, if those were given outright."""
+        if self.samples and self.names[node] in self.samples:
             return None
         if node in self.statements:
             statement, slot = self.statements[node]
-            return statement.centre[:, slot], statement.var[..., slot]
+            return statement.centre, statement.var, slot
         piece, slot = self.home(node)
-        return None if piece.parent_sizes else (piece.intercept[:, slot], piece.var[..., slot])
+        return None if piece.parent_sizes else (piece.intercept, piece.var, slot)
+
+    def is_parent_plus_noise(self, name: str) -> bool:
+        """Whether a node with one parent is a plain reading of it, so that the two can share an axis."""
+        piece, slot = self.home(self.index[name])
+        coef, sd = piece.coef[..., slot], np.sqrt(piece.var[..., slot].diagonal())
+        if len(coef) != len(coef.T) or np.abs(coef - np.eye(len(coef))).max() > 1e-9:
+            return False
+        return bool((np.abs(piece.intercept[:, slot]) <= 1e-6 * sd).all())
 
     def elements_of(self, name: str) -> tuple[str, ...]:
         return self.elements.get(name) or default_elements(name, self.sizes[self.index[name]])

@@ -14,6 +14,13 @@ def default_elements(name: str, size: int) -> tuple[str, ...]:
     return (name,) if size == 1 else tuple(f"{name}[{i}]" for i in range(size))
 
 
+def percent(share: float, decimals: int = 1) -> str:
+    """Never 0% or 100% unless it is so."""
+    if 1e-12 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 - 1e-12 else f"{abs(share):.{decimals}%}"
+
+
 def combination(weights: Floats, labels: Sequence[str], most: int = 8) -> str:
     """Such as `a − 2·b`, with only the largest terms of a long one."""
     used = np.flatnonzero(weights)

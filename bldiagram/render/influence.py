@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 
 def draw(results: "Results", **options: Unpack[DrawingOptions]) -> Picture:
     """The shaded diagram of an analysis."""
-    settings = drawing_options(results.outline, options, bool(results.stages))
+    settings = drawing_options(results.outline, options, results.stages)
     return _picture(read(results, part(results.outline, settings), settings), results.outline, settings)
 
 
 def draw_structure(outline: Outline, **options: Unpack[DrawingOptions]) -> Picture:
     """Bare nodes and arcs, for a diagram whose beliefs are not stated yet."""
-    settings = drawing_options(outline, options, has_stages=False)
+    settings = drawing_options(outline, options, stages=())
     return _picture(bare(part(outline, settings)), outline, settings)
 
 

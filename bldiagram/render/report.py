@@ -69,7 +69,7 @@ def _stages(results: "Results", baseline: str | None) -> str:
 
 def report(results: "Results", **options: Unpack[DrawingOptions]) -> Report:
     """Both views of an analysis, with a panel for each node and arc drawn, and the warnings in order."""
-    settings = drawing_options(results.outline, options, bool(results.stages))
+    settings = drawing_options(results.outline, options, results.stages)
     first, shown = chosen_view(results, settings), part(results.outline, settings)
     flags = results.warnings[:_MOST_WARNINGS]
     # A warning leads to its node even where that lies outside the part drawn.

@@ -14,7 +14,6 @@ from bldiagram.render.parts.axes import SPREAD, number_row
 from bldiagram.render.selection import element_index, label_of, require_nodes
 
 if TYPE_CHECKING:
-    from bldiagram.model.node_result import NodeResult
     from bldiagram.model.results import Results
 
 Observed = Sequence[str] | ArrayLike | bool
@@ -47,22 +46,13 @@ class Series:
     ordered: bool  # as a time series is, or the elements of one node
 
 
-def _reads_directly(child: "NodeResult", parent: "NodeResult") -> bool:
-    """Whether a child is its parent plus noise, so that the two can share an axis."""
-    if len(child.elements) != len(parent.elements) or not child.prior_sd.all():
-        return False
-    same_mean = (abs(child.prior_mean - parent.prior_mean) <= 1e-9 * (child.prior_sd + abs(child.prior_mean))).all()
-    signal = ((parent.prior_sd / child.prior_sd) ** 2).mean()
-    return bool(same_mean and abs(child.parents[0].element_resolution - signal) <= 1e-6 * signal)
-
-
 def _pairs(results: "Results", names: Sequence[str], given: Sequence[str] | None) -> Iterator[tuple[str, str]]:
     """Each node with each node that holds readings of it."""
     if given is None:
         wanted, parents = set(names), results.outline.parents
         for child in (name for stage in results.stages if not stage.planned for name in stage.nodes):
             if len(parents[child]) == 1 and (parent := parents[child][0]) in wanted:
-                yield from [(parent, child)] * _reads_directly(results[child], results[parent])
+                yield from [(parent, child)] * results.passes.model.store.is_parent_plus_noise(child)
         return
     require_nodes(given, results.outline.parents)
     if len(given) != len(names):

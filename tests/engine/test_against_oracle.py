@@ -121,3 +121,14 @@ def test_new_values_on_a_known_pattern_give_what_a_fresh_diagram_gives():
         data = {name: [value and value + 1 for value in values] for name, values in model["data"].items()}
         assert diagram.adjust(data).to_dict() == bl.Diagram.from_dict(model).adjust(data).to_dict()
         assert first.to_dict() == bl.Diagram.from_dict(model).adjust().to_dict()
+
+
+def test_small_children_of_a_large_node_share_its_clique():
+    rng = np.random.default_rng(0)
+    nodes = {"x": {"coef": {}, "intercept": np.zeros(250), "noise_var": np.eye(250)}}
+    nodes |= {
+        f"y{i}": {"coef": {"x": rng.normal(size=(1, 250))}, "intercept": [0], "noise_var": [[1]]} for i in range(30)
+    }
+    model = {"nodes": nodes, "data": {"y0": [1], "y1": [2]}}
+    check_everything(model)
+    assert len(bl.Diagram.from_dict(model).adjust().passes.final.solution.plan.parent) == 1

@@ -66,14 +66,14 @@ def test_members_of_groups_are_what_a_loop_would_make(saved, seed):
     ],
 )
 def test_a_chain_over_anything_with_rows(over, lag, names):
-    specs, _ = expand_in_python({"x<t>": link(f"x{lag}")}, over, first={"x<t>": ROOT})
+    specs, *_ = expand_in_python({"x<t>": link(f"x{lag}")}, over, first={"x<t>": ROOT})
     a, b, c = (f"x{name}" for name in names)
     assert specs == {a: ROOT, b: link(a), c: link(b)}
 
 
 def test_several_first_rows_literal_brackets_and_sample_sizes():
     template = {"coef": {"<<x><t-1>": 0.5, "<<x><t-2>": np.float64(0.25)}, "noise_var": 1, "sample": "<t>"}
-    specs, data = expand_in_python(
+    specs, data, _ = expand_in_python(
         {"<<x><t>": template}, range(3), first=[{"<<x><t>": ROOT}] * 2, data={"<<x><t>": "<row>"}
     )
     last = {"coef": {"<x>1": 0.5, "<x>0": 0.25}, "noise_var": 1, "sample": 2}
@@ -83,7 +83,7 @@ def test_several_first_rows_literal_brackets_and_sample_sizes():
 
 
 def test_a_template_may_hold_a_kernel():
-    specs, _ = expand_in_python({"f<l>": {"mean": 0, "var": {"kernel": {"inputs": [0, 1], "length": "<l>"}}}}, [1, 2])
+    specs, *_ = expand_in_python({"f<l>": {"mean": 0, "var": {"kernel": {"inputs": [0, 1], "length": "<l>"}}}}, [1, 2])
     assert [spec["var"][0, 1] for spec in specs.values()] == pytest.approx([np.exp(-1 / 2), np.exp(-1 / 8)])
 
 
@@ -127,3 +127,12 @@ def test_a_fault_in_a_template_is_reported_once_at_its_line(saved):
     first, second = str(caught.value).splitlines()
     assert "line 6: Node 'x1': var holds -1" in first
     assert "line 8: Node 'y<t>': there is no key 'vra'" in second
+
+
+def test_a_repeat_in_python_adds_to_the_stages():
+    diagram = bl.Diagram()
+    diagram.add_node("x", mean=0, var=1)
+    diagram.stages = {"am": "x"}
+    table = {"half": ["am", "pm", "am"], "y": [1, 2, 3]}
+    diagram.add_repeated({"y<row>": link("x")}, table, data={"y<row>": "<y>"}, stages={"<half>": "y<row>"})
+    assert [stage.nodes for stage in diagram.adjust().stages] == [("x", "y1", "y3"), ("y2",)]

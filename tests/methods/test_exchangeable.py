@@ -48,6 +48,7 @@ def test_a_sample_node_with_singular_noise_in_a_file(tmp_path, keys):
     diagram.data = {"S": rows}
     diagram.save(tmp_path / "sample.yaml")
     assert_same(bl.load(tmp_path / "sample.yaml").adjust(), written_out(rows, np.ones((2, 2))), ["M"])
+    assert diagram.adjust({})["M"].resolution == 0
     with pytest.raises(bl.DataError, match="exact relation"):
         diagram.adjust({"S": rows + np.eye(3, 2)})
     with pytest.raises(bl.DataError, match="has 2 members, but the node is a sample of 3"):

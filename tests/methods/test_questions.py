@@ -140,3 +140,8 @@ def test_design_counts_plans_and_keeps_to_a_budget():
     assert design.resolution == pytest.approx(1 / 3)
     with pytest.raises(bl.DiagramError, match="Did you mean 'dear'"):
         analysis.design("x", costs={"Dear": 1})
+
+
+def test_design_by_element_is_the_mean_of_their_resolutions(glucose):
+    for choice in glucose.adjust({}).design("G", by_element=True).ranking:
+        assert choice.total == pytest.approx(glucose.adjust({choice.name: 0})["G"].element_resolutions.mean())

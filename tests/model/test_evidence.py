@@ -8,6 +8,7 @@ from oracle import Dense, assert_step, part, step
 from simulated import simulate
 
 import bldiagram as bl
+from bldiagram.model import passes
 
 
 @pytest.mark.parametrize(
@@ -114,3 +115,33 @@ def test_since_measures_against_what_a_stage_left(glucose):
     later, carried = glucose.adjust().since("D0"), glucose.adjust({"D0": 5.4}).adjust({"D2": 9.8})
     assert [stage.name for stage in later.stages] == ["D2"]
     assert later.to_dict() == carried.to_dict()
+
+
+@pytest.mark.parametrize("ignore", ["G0", "G[0]", ["G.G0", "patient"]])
+def test_an_element_is_set_aside_however_it_was_given(glucose, ignore):
+    data = {"G": [1, 7], "patient": "x"} if "patient" in ignore else {"G": [1, 7]}
+    assert glucose.adjust(data, ignore=ignore).to_dict() == glucose.adjust({"G2": 7}).to_dict()
+
+
+def test_too_many_steps_are_refused_before_any_is_taken(glucose, monkeypatch):
+    monkeypatch.setattr(passes, "MOST_STEPS", 5)
+    with pytest.raises(bl.DataError, match="2 stages for 3 nodes"):
+        glucose.adjust().to_dict()
+
+
+def test_the_dictionary_holds_what_the_attributes_do():
+    analysis = bl.Diagram.from_dict(simulate(0, 15, singular=0.3)).adjust()
+
+    def assert_same(content, record):
+        for key, value in content.items():
+            own = getattr(record, key)
+            if key in ("stages", "parents"):
+                for pair in zip(value, own, strict=True):
+                    assert_same(*pair)
+            elif isinstance(value, dict):
+                assert_same(value, own)
+            else:
+                assert np.array_equal(value, own), key
+
+    for name, content in analysis.to_dict()["nodes"].items():
+        assert_same(content, analysis[name])

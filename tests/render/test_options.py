@@ -94,7 +94,7 @@ def test_a_call_overrides_the_model_file():
         ({"around": "z"}, "no node 'z'"),
         ({"radius": 2}, "name that node with 'around'"),
         ({"around": "x1", "radius": -1}, "'radius' should be 0 or more"),
-        ({"baseline": "first"}, "no stage 'first'.*The stages are 'y0'"),
+        ({"baseline": "early"}, "no stage 'early'.*The stages are 'y0'"),
         ({"baseline": "y5"}, "is the last stage"),
         ({"baseline": "y0", "view": "parents"}, "goes with view='evidence' only"),
     ],
@@ -136,3 +136,11 @@ def test_colours_stay_apart_for_colour_blind_readers(vision):
     x, y, z = np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116).T
     lab = np.column_stack([116 * y, 500 * (x - y), 200 * (y - z)])
     assert np.linalg.norm(lab[:, None] - lab, axis=2)[np.triu_indices(len(lab), 1)].min() > 15
+
+
+def test_the_first_stage_as_a_file_s_baseline_survives_other_data():
+    reading = {"coef": {"x": 1}, "noise_var": 1}
+    specs = {"x": {"mean": 0, "var": 1e6}, "y": reading, "z": reading}
+    diagram = bl.Diagram.from_dict({"nodes": specs, "drawing": {"baseline": "first"}})
+    assert "what was left after “y”" in diagram.adjust({"y": 1, "z": 2}).draw().svg
+    assert "Baseline" not in diagram.adjust({"y": 1}).draw().svg

@@ -86,6 +86,14 @@ def test_readings_on_another_scale_are_not_plotted_unasked():
     assert len(of_class(parse(intervals(analysis)), "interval")) == 6
 
 
+@pytest.mark.parametrize(("coef", "readings"), [(1, 1), (-1, 0)])
+def test_a_reading_of_minus_a_node_is_not_plotted_as_its_own(coef, readings):
+    diagram = bl.Diagram()
+    diagram.add_node("x", mean=0, var=1)
+    diagram.add_node("y", coef={"x": coef}, noise_var=1)
+    assert len(of_class(parse(diagram.adjust({"y": 2}).intervals()), "reading")) == readings
+
+
 def test_one_large_node_runs_along_its_elements():
     values = np.full(60, np.nan)
     values[[3, 30]] = 0.5, -0.5

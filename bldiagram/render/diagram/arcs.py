@@ -122,7 +122,7 @@ def _box(sector: Sector, theme: Theme) -> str:
     colour = tint(colour, 0.45) if sector.hatched else colour
     halves = zip((step.leaving, step.arriving), flows(sector), ("leaving", "arriving"), strict=True)
     return "".join(
-        svg.tag("g", glyphs.box_half(side, flow.resolution, flow.size_ratio, colour, theme), tip=tip, class_=kind)
+        svg.tag("g", glyphs.box_half(side, sector.measure(flow), flow.size_ratio, colour, theme), tip=tip, class_=kind)
         for side, (flow, tip, kind) in enumerate(halves)
     )
 

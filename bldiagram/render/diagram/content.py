@@ -1,8 +1,9 @@
 """What a diagram says, before anything has a place: results turned into sectors, wedges, numbers and tooltips."""
 
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from bldiagram.errors import DiagramError, listing, suggestion
@@ -32,6 +33,7 @@ class Sector:
     numbered: bool
     tip: str
     stage: int | None  # counted from 1, in the evidence view
+    measure: Callable[[Step], float]  # what the ring shows of a step, and so the arc's box too
 
     @property
     def middle(self) -> float:
@@ -143,12 +145,12 @@ class _Reader:
                 key, source, known = stage - 1, step.source, not entry.planned
                 self.keys[key] = source if known else f"{source} (planned)", self.has_data and not known
                 numbered = theme.numbers(len(self.stages))
-            share = step.element_resolution if self.options.get("ring") == "elements" else step.resolution
-            extent = min(max(share, 0.0), 1 - start)
+            measure = attrgetter("element_resolution" if self.options.get("ring") == "elements" else "resolution")
+            extent = min(max(measure(step), 0.0), 1 - start)
             tip = f"{source} on {label_of(self.whole.outline, node.name)}: {wording.describe(step, known)}"
             if self.options.get("ring") == "elements":
                 tip += f"; mean element resolution {wording.percent(extent)}"
-            sectors.append(Sector(step, key, start, extent, self.has_data and not known, numbered, tip, stage))
+            sectors.append(Sector(step, key, start, extent, self.has_data and not known, numbered, tip, stage, measure))
             start += extent
         return sectors
 

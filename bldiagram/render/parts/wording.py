@@ -3,6 +3,7 @@
 import math
 
 from bldiagram.model.records import Step
+from bldiagram.model.wording import percent as exact_percent
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -31,13 +32,7 @@ def estimate(mean: float, sd: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Never 0% or 100% unless it is so."""
-    if 1e-9 < share < 0.0005:
-        return "<0.1%"
-    if 0.9995 <= share < 1 - 1e-9:
-        return ">99.9%"
-    near_an_end = 1e-9 < share < 0.0995 or 0.99 < share < 0.9995
-    return f"{abs(share):.{int(near_an_end)}%}"
+    return exact_percent(share, decimals=int(1e-12 < share < 0.0995 or 0.99 < share < 0.9995))
 
 
 def ratio(size_ratio: float) -> str:
