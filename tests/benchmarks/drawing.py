@@ -1,6 +1,6 @@
 """Time drawing against Graphviz's own layout of the same simulated 300-node diagrams, in one run.
 
-Run it as `python tests/benchmarks/drawing.py`. Drawing is timed from an analysis to the finished SVG, layout included.
+Drawing is timed from an analysis to the finished SVG, layout included.
 An analysis computes its diagnostics when they are first drawn, so that first drawing is timed too.
 Graphviz is timed on `to_graphviz()`, from DOT text to positions and routes.
 """
@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import pygraphviz
+from timing import duration, heading, row
 
 from bldiagram.render.dot import to_graphviz
 from bldiagram.render.influence import draw
@@ -44,13 +45,12 @@ def one_run(analysis, dot):
 
 
 def main():
-    columns = [*VIEWS, *(f"{view}, first" for view in VIEWS)]
-    print(f"{'':38}{'Graphviz':>10}" + "".join(f"{column:>18}" for column in columns))
+    heading(
+        "Drawing 300 nodes",
+        "Graphviz alone",
+        *(f"{view} view{when}" for when in ("", ", first time") for view in VIEWS),
+    )
     for name, build in DIAGRAMS.items():
         dot = to_graphviz(build().outline).source
         layout, *times = map(statistics.median, zip(*(one_run(build(), dot) for _ in range(REPEATS)), strict=True))
-        print(f"{name:38}{layout:8.3f} s" + "".join(f"{taken:8.3f} s ({taken / layout:4.1f}×)" for taken in times))
-
-
-if __name__ == "__main__":
-    main()
+        row(name, duration(layout), *(f"{taken / layout:.1f}×" for taken in times))

@@ -1,7 +1,4 @@
-"""Whole processes, and the reading and writing of files, each against a yardstick from the same run.
-
-python tests/benchmarks/interfaces.py
-"""
+"""Whole processes, and the reading and writing of files, each against a yardstick from the same run."""
 
 import json
 import os
@@ -61,18 +58,24 @@ def random_tree(count, size):
     return diagram
 
 
+def loading(what, path, target, rounds):
+    theirs = ("json.loads, then the schema", lambda: schema.adapter().validate_python(json.loads(path.read_text())))
+    return compare(f"load JSON, {what}", lambda: bl.load(path), *theirs, target, rounds)
+
+
 def model_files(folder):
     for count, size in ((10_000, 1), (10_000, 3), (100_000, 1)):
         path = folder / "tree.json"
         random_tree(count, size).save(path)
-        yield compare(
-            f"load JSON, {count:,} nodes of size {size}",
-            lambda path=path: bl.load(path),
-            "json.loads, then the schema",
-            lambda path=path: schema.adapter().validate_python(json.loads(path.read_text())),
-            "≤ 2" * (count == 10_000),
-            7 if count == 10_000 else 2,
-        )
+        yield loading(f"{count:,} nodes of size {size}", path, *(("≤ 2", 7) if count == 10_000 else ("", 2)))
+    # Scalars are the least work for the schema, so these two are the hardest cases.
+    backwards = dict(reversed(random_tree(10_000, 1).to_dict()["nodes"].items()))
+    by_moments = {"x0": {"mean": 0.5, "var": 1.5}}
+    for i, number in enumerate(np.random.default_rng(0).random(9_999).tolist(), 1):
+        by_moments[f"x{i}"] = {"mean": number, "var": 1 + number, "cov": {f"x{i // 2}": number}}
+    for how, nodes in (("children first", backwards), ("by moments", by_moments)):
+        path.write_text(json.dumps({"nodes": nodes}))
+        yield loading(f"10,000 nodes of size 1, {how}", path, "≤ 2", 7)
     path, tree = folder / "tree.yaml", random_tree(10_000, 1)
     content = tree.to_dict()
     theirs = ("PyYAML, in C", lambda: yaml.dump(content, Dumper=yaml.CSafeDumper))
@@ -120,7 +123,3 @@ def main():
         for part in (processes, model_files, repeats, tables):
             for cells in part(Path(folder)):
                 row(*cells)
-
-
-if __name__ == "__main__":
-    main()

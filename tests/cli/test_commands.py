@@ -68,7 +68,7 @@ def test_results_are_written_by_suffix(glucose):
         run(f"adjust glucose.yaml -o {name}")
         assert reader(name)["mean"].tolist()[2:] == pytest.approx(analysis["G"].mean, rel=1e-14)
     run("adjust glucose.yaml --nodes G -o r.json")
-    assert json.loads(Path("r.json").read_text())["nodes"] == {"G": analysis["G"].to_dict()}
+    assert json.loads(Path("r.json").read_text())["nodes"] == {"G": analysis.to_dict()["nodes"]["G"]}
     assert [arc["parent"] for arc in json.loads(run("adjust glucose.yaml --table arcs --nodes G --json"))] == [
         "D0",
         "D2",
