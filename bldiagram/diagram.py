@@ -112,11 +112,18 @@ class Diagram:
         from bldiagram.files.repeats import expand_in_python
 
         specs, data, stages = expand_in_python(nodes, over, **keys)
-        earlier = named_stages(self.stages)
+        earlier, data = named_stages(self.stages), {**self.data, **data}
         self._store = extended_store(self._store, specs)
         self._snapshot = self._graph = None
-        self.data = self.data | data
+        self.data = data
         self.stages = earlier | {stage: earlier.get(stage, []) + names for stage, names in stages.items()}
+
+    def __copy__(self) -> Self:
+        """A diagram that can be changed without changing this one."""
+        other = type(self)(self.title)
+        other._store, other._document = self._store.copy(), self._document
+        other.data, other.stages, other.drawing = copy.deepcopy((self.data, self.stages, self.drawing))
+        return other
 
     def __repr__(self) -> str:
         from bldiagram.files.text import diagram_text

@@ -7,6 +7,7 @@ are uncorrelated with each other and with M. A sample tells about M through its 
 import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -25,6 +26,7 @@ from bldiagram.model import wording
 from bldiagram.model.beliefs import select
 from bldiagram.model.drawing import PlotOptions
 from bldiagram.model.factorise import read_joint
+from bldiagram.model.labelled import by_label, names_among
 from bldiagram.model.numbers import StatementError, as_floats
 from bldiagram.model.readings import sample_rows
 from bldiagram.model.statement import size_of
@@ -41,12 +43,13 @@ class Exchangeable:
     """Beliefs about one individual (`mean`, `var`) and between two different ones (`cov`)."""
 
     def __init__(self, mean: ArrayLike, var: ArrayLike, cov: ArrayLike, elements: Sequence[str] | None = None) -> None:
+        elements = names_among(mean, var, cov) if elements is None else elements
         self.elements = _element_names(elements, mean=mean, var=var, corr=cov)
         self._named = {} if elements is None else {"elements": self.elements}
         self.mean, self.var, _ = read_joint(self.elements, mean, var)
         self.cov = read_joint(self.elements, mean, cov, "cov")[1]
         try:
-            sd = np.sqrt(self.var.diagonal())
+            sd = np.sqrt(self.var.diagonal()) / 8  # one subtraction loses less than a stated matrix is allowed
             ((_, factor),) = noise.factor_on_scale((self.var - self.cov)[:, :, None], sd[:, None])
         except NegativeVarianceError as fault:
             raise ModelError(f"var − cov is incoherent, {wording.negative(fault, self.elements)}") from None
@@ -83,8 +86,8 @@ class Exchangeable:
 
     def canonical_resolutions(self, n: int = 1) -> Floats:
         """What a sample of n resolves along each canonical direction."""
-        if not 0 <= n < np.inf:
-            raise DiagramError(f"A sample size must be 0 or more, but got {n}.")
+        if not (isinstance(n, Real) and 0 <= n < np.inf):
+            raise DiagramError(f"A sample size must be one number, 0 or more, but got {n!r}.")
         one = self._one.canonical_resolutions
         return n * one / (1 + (n - 1) * one) if n else np.zeros_like(one)
 
@@ -94,7 +97,7 @@ class Exchangeable:
 
     def sample_size(self, resolution: float, of: Combination | None = None) -> int:
         """The smallest n that resolves this share of M, or `of` an element or a combination of M's elements."""
-        if not 0 <= resolution <= 1:
+        if not (isinstance(resolution, Real) and 0 <= resolution <= 1):
             raise DiagramError(f"A resolution is a share from 0 to 1, but got {resolution}.")
         shares, one = self._shares(of), self._one.canonical_resolutions
         if not resolution:
@@ -172,6 +175,7 @@ def learn_variance(
     variance is a matrix of the entries' variances, or a four-way array of their covariances. Residuals are taken
     about `mean` if it is known, and else about the sample's.
     """
+    elements = names_among(expected) if elements is None else elements
     names = _element_names(elements, var=expected)
     rows = _read_sample(sample, names, by_name=elements is not None)
     return adjust_variance(names, rows, expected, var_of_variance, var_of_products, kurtosis, mean)
@@ -195,7 +199,7 @@ def _read_sample(sample: Any, elements: tuple[str, ...], by_name: bool) -> Float
             raise DataError("A table is matched by its columns' names. Give `elements`, or pass an array.")
         sample = np.column_stack([columns[name] for name in (elements if by_name else columns)])
     try:
-        rows = sample_rows(as_floats(sample, "sample", missing=True), len(elements))
+        rows = sample_rows(as_floats(by_label(sample, "sample"), "sample", missing=True), len(elements))
     except StatementError as fault:
         raise DataError(f"The sample {fault.problem}.") from None
     if not len(rows):

@@ -28,11 +28,9 @@ class Comparison:
 
 def compare_moments(first: Moments, second: Moments) -> Comparison:
     """Quantities are matched by their labels."""
-    place = {label: i for i, label in enumerate(second.elements)}
-    if odd := sorted(set(first.elements) ^ place.keys()):
-        raise DiagramError(f"Only one of the specifications has {listing(odd)}. Compare the same quantities.")
-    order = [place[label] for label in first.elements]
-    roots = noise.root_of(first.var), noise.root_of(second.var)[order]
+    order = _matched(first.elements, second.elements)
+    roots = [noise.root_of(side.var) if side.root is None else side.root for side in (first, second)]
+    roots[1] = roots[1][order]
     whitening = whitener(np.hstack(roots)[:, :, None])[..., 0]
     whitening = whitening[whitening.any(axis=1)]
 
@@ -50,3 +48,17 @@ def compare_moments(first: Moments, second: Moments) -> Comparison:
     unknown = np.full(len(order), np.nan)
     shift = unknown if first.mean is None or second.mean is None else second.mean[order] - first.mean
     return Comparison(first.elements, directions, ratios[ranked], shift @ directions)
+
+
+def _matched(first: tuple[str, ...], second: tuple[str, ...]) -> list[int]:
+    """Where each of the first labels is among the second. One side may have had to write node.element."""
+    place = {label: i for i, label in enumerate(second)}
+    spare = [label for label in second if label not in first]
+    for label in set(first) - place.keys():
+        alike = [other for other in spare if other.endswith(f".{label}") or label.endswith(f".{other}")]
+        if len(alike) == 1:
+            place[label] = place.pop(alike[0])
+            spare.remove(alike[0])
+    if odd := sorted(set(first) ^ place.keys()):
+        raise DiagramError(f"Only one of the specifications has {listing(odd)}. Compare the same quantities.")
+    return [place[label] for label in first]

@@ -56,6 +56,9 @@ def design(
     if budget is not None and not (isinstance(budget, Real) and float(budget) >= 0):
         raise DiagramError(f"budget must be a number, 0 or more, but is {budget!r}.")
     search = _Search(passes, target, candidates, by_element)
+    if costs is not None and not hasattr(costs, "items"):
+        raise DiagramError("costs must map candidates to numbers, such as {'core': 10}.")
+    costs = {} if costs is None else dict(costs.items())
     cost = _read_costs(search.names, costs)
     resolved, first_gains = search.gains(search.known)
 
@@ -92,14 +95,14 @@ def _best_first(worth: Floats) -> Ints:
     return np.argsort(-np.ldexp(mantissa.round(10), exponent), kind="stable")
 
 
-def _read_costs(names: list[str], costs: Mapping[str, float] | None) -> Floats:
+def _read_costs(names: list[str], costs: Mapping[str, float]) -> Floats:
     known = set(names)
-    for name, cost in (costs or {}).items():
+    for name, cost in costs.items():
         if name not in known:
             raise DiagramError(f"There is a cost for {name!r}, which is not a candidate.{suggestion(name, names)}")
         if not (isinstance(cost, Real) and 0 <= float(cost) < np.inf):
             raise DiagramError(f"The cost of {name!r} must be a number, 0 or more, but is {cost!r}.")
-    return np.array([(costs or {}).get(name, 1) for name in names], float)
+    return np.array([costs.get(name, 1) for name in names], float)
 
 
 class _Search:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bldiagram.engine import stacks
 from bldiagram.engine.arrays import Floats
 from bldiagram.engine.moments import regress_roots
 from bldiagram.engine.solver import Adjusted
@@ -52,8 +51,8 @@ class Joint(Adjustment):
         return self._selection.of(self._passes.final.mean)
 
     @property
-    def var(self) -> Floats:
-        return stacks.gram(self._final.root)[..., 0]
+    def root(self) -> Floats:
+        return self._own(self._final.root)
 
     @cached_property
     def stages(self) -> list[Partial]:

@@ -32,6 +32,7 @@ class _Revision:
 
     soft: Floats
     exact: Floats
+    rounding: float  # in the exact rows' right-hand sides
     basis: Floats  # orthonormal rows that span the revised part of u
 
 
@@ -69,7 +70,7 @@ def _read(part: Selection, revision: Sequence[Any], mean: Floats, root: Floats) 
     sd = np.linalg.norm(root, axis=1)
     unit, basis = np.where(sd > 0, sd, 1)[:, None], _basis(root)
     change = np.column_stack([new_mean - mean, new_root])
-    within = np.linalg.qr(root @ basis.T / unit)[0]
+    within = np.linalg.qr(root @ basis.T / unit)[0] * (sd > 0)[:, None]
     outside = np.abs(change - unit * (within @ (within.T @ (change / unit))))
     allowed = _OUT_OF_RANGE * sd[:, None] * np.minimum(np.abs(change / unit).max(axis=0), 1e6)
     allowed[:, 0] += DATA_ROUNDING * sd * (np.abs(mean) / unit[:, 0]).max() + DATA_ROUNDING * np.abs(mean)
@@ -78,13 +79,15 @@ def _read(part: Selection, revision: Sequence[Any], mean: Floats, root: Floats) 
 
     ((_, factor),) = noise.factor(new_var[:, :, None])
     rows = np.column_stack([root, new_mean - mean])[:, :, None]
-    exact = np.zeros((0, rows.shape[1]))
+    exact, rounding = np.zeros((0, rows.shape[1])), 0.0
     if factor.rank < len(rows):
-        exact, terms = (array[..., 0] for array in factor.exact_rows(rows, np.abs(rows)))
+        terms = np.column_stack([np.abs(root), np.abs(new_mean) + np.abs(mean)])[:, :, None]
+        exact, terms = (array[..., 0] for array in factor.exact_rows(rows, terms))
         size = np.linalg.norm(exact[:, :-1], axis=1)
         binding = size > DERIVED_RANK * np.linalg.norm(terms[:, :-1], axis=1)
         exact = exact[binding] / size[binding, None]
-    return _Revision(factor.whiten(rows)[..., 0], exact, basis)
+        rounding = DATA_ROUNDING * float((terms[binding, -1] / size[binding]).sum())
+    return _Revision(factor.whiten(rows)[..., 0], exact, rounding, basis)
 
 
 def _combine(revisions: list[_Revision], rank: int, names: str) -> tuple[Floats, Floats]:
@@ -93,7 +96,8 @@ def _combine(revisions: list[_Revision], rank: int, names: str) -> tuple[Floats,
     left, strength, right = np.linalg.svd(exact[:, :-1])
     fixed = int((strength > DERIVED_RANK).sum())
     base, free = right[:fixed].T @ (left[:, :fixed].T @ exact[:, -1] / strength[:fixed]), right[fixed:].T
-    if np.abs(exact[:, :-1] @ base - exact[:, -1]).max(initial=0) > 1e-9 * (1 + np.abs(base).max(initial=0)):
+    allowed = 1e-9 * (1 + np.abs(base).max(initial=0)) + sum(revision.rounding for revision in revisions)
+    if np.abs(exact[:, :-1] @ base - exact[:, -1]).max(initial=0) > allowed:
         raise DataError(f"The revisions of {names} fix one combination at two different values. Make them agree.")
 
     # What is left of the present precision may be negative. Its positive part joins the soft rows.

@@ -41,6 +41,10 @@ Reader = Callable[[Any, Snapshot], Cases]
 def adjust_many(
     model: Snapshot, table: Any, read: Reader, nodes: list[str] | None, progress: Progress | None
 ) -> pd.DataFrame:
+    if progress is not None and not callable(progress):
+        raise DiagramError(
+            "progress must be a function of the rows done and their total. Without one, a terminal gets a bar."
+        )
     if not hasattr(table, "map_partitions"):
         return _adjust_table(table, model, read, nodes, progress)
     # Dask runs the same job on each partition, and is told its columns by a run on none of the rows.

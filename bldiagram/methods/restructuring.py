@@ -10,13 +10,15 @@ import numpy as np
 
 from bldiagram.engine import noise
 from bldiagram.engine.arrays import Floats
-from bldiagram.engine.limits import CANCELLED
+from bldiagram.engine.limits import CANCELLED, DERIVED_RANK
 from bldiagram.engine.moments import regress_roots
-from bldiagram.errors import ModelError, listing
+from bldiagram.errors import DataError, ModelError, listing
 from bldiagram.model.evidence import Stages, named_stages
 from bldiagram.model.readings import read_data
 from bldiagram.model.snapshot import Snapshot
 from bldiagram.model.statement import Spec
+
+_LOST_IN_A_MATRIX = 3e-6  # an sd on the correlation scale, whose square keeps under five digits
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +102,7 @@ class Restructuring:
                     coef[parent] = block
             self._changed[child] = _Regression(coef, regression.intercept, regression.root)
         first = min(names, key=model.index.__getitem__)
-        specs = self._specs() | {first: {"elements": model.labels(elements), **_spec(merged)}}
+        specs = self._specs() | {first: {"elements": model.labels(elements), **_spec(into, merged)}}
         return {
             into if name == first else name: spec for name, spec in specs.items() if name == first or name not in rows
         }
@@ -138,16 +140,21 @@ class Restructuring:
         specs: dict[str, Spec] = dict(self._model.store.specs())
         for name, regression in self._changed.items():
             kept = {key: value for key, value in specs[name].items() if key in ("elements", "label", "pos")}
-            specs[name] = kept | _spec(regression)
+            specs[name] = kept | _spec(name, regression)
         return specs
 
 
-def _spec(regression: _Regression) -> dict[str, Any]:
-    return {
-        "coef": regression.coef,
-        "intercept": regression.intercept,
-        "noise_var": regression.root @ regression.root.T,
-    }
+def _spec(name: str, regression: _Regression) -> dict[str, Any]:
+    root, sd = regression.root, np.linalg.norm(regression.root, axis=1)
+    spread = np.linalg.svd(root[sd > 0] / sd[sd > 0, None], compute_uv=False)
+    # A smooth variance fades away, but a vague one added to a precise one drops all at once.
+    if ((spread[1:] > DERIVED_RANK) & (spread[1:] < _LOST_IN_A_MATRIX) & (spread[1:] < 1e-3 * spread[:-1])).any():
+        raise ModelError(
+            f"Node {name!r} would have a vague and a precise variance added into one matrix, which would round the "
+            "precise one away. Keep the diagram as it is, or make the vague variance smaller.",
+            name,
+        )
+    return {"coef": regression.coef, "intercept": regression.intercept, "noise_var": root @ root.T}
 
 
 def carry_over(
@@ -174,6 +181,10 @@ def carry_over(
     has_data = {
         name: not np.isnan(values[model.network.elements(model.nodes(own))]).all() for name, own in named.items()
     }
+    planned = {name for stage, own in named.items() if not has_data[stage] for name in own}
+    if any(renamed.values()) and 0 < len(planned & renamed.keys()) < len(renamed):
+        some = listing(name for name in renamed if name in planned)
+        raise DataError(f"Of the nodes to merge, only {some} would be in a planned stage. Plan them all, or none.")
     for stage in sorted(named, key=lambda stage: not has_data[stage]):
         names = [name for name in dict.fromkeys(renamed.get(name, name) for name in named[stage]) if name not in placed]
         named[stage] = [name for name in names if name]

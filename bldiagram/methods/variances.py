@@ -16,6 +16,7 @@ from bldiagram.engine.limits import ROUNDING
 from bldiagram.engine.whitening import whitener
 from bldiagram.errors import DataError, ModelError
 from bldiagram.model.factorise import read_joint
+from bldiagram.model.labelled import by_label
 from bldiagram.model.numbers import StatementError, as_floats, describe
 
 
@@ -50,13 +51,13 @@ def adjust_variance(
     _refuse_impossible(sample, root, sd, np.abs(rows).max(axis=0))
 
     weights = np.divide(1, sd * sd, out=np.zeros_like(sd), where=sd > 0)
-    spread, spread_of_trace = _fourth_order(var_of_variance, weights, "var_of_variance")
+    spread, spread_of_trace = _fourth_order(var_of_variance, elements, weights, "var_of_variance")
     squares = spread + weights @ prior**2 @ weights  # E tr V²
     traces = spread_of_trace + np.count_nonzero(sd) ** 2  # E (tr V)²
     if (var_of_products is None) == (kurtosis is None):
         raise ModelError("Give either var_of_products or kurtosis. For a normal population, kurtosis is 3.")
     if kurtosis is None:
-        noise = _fourth_order(var_of_products, weights, "var_of_products")[0]
+        noise = _fourth_order(var_of_products, elements, weights, "var_of_products")[0]
     elif not 0 < kurtosis < np.inf or (noise := kurtosis / 3 * (2 * squares + traces) - squares) < -ROUNDING * squares:
         raise ModelError(f"No population of this size has kurtosis {kurtosis}. For a normal one it is 3.")
     # Residuals about the sample's own mean bring in products across individuals.
@@ -75,11 +76,11 @@ def _refuse_impossible(sample: Floats, root: Floats, sd: Floats, size: Floats) -
         raise DataError("The sample varies in a direction where the expected variance is 0. Raise `expected` there.")
 
 
-def _fourth_order(judgement: Any, weights: Floats, key: str) -> tuple[float, float]:
+def _fourth_order(judgement: Any, elements: Sequence[str], weights: Floats, key: str) -> tuple[float, float]:
     """For a random symmetric matrix on the standard scale: the sum of its entries' variances, and its trace's."""
     size = len(weights)
     try:
-        given = as_floats(judgement, key)
+        given = as_floats(by_label(judgement, key, elements, elements), key)
     except StatementError as fault:
         raise ModelError(f"{key} {fault.problem}.") from None
     if given.shape == (size,) * 4:

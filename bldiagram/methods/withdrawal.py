@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Generic
 
 import numpy as np
 
@@ -13,9 +13,7 @@ from bldiagram.model.evidence import NEVER, Evidence
 from bldiagram.model.graph import Names, listed
 from bldiagram.model.passes import Passes
 from bldiagram.model.records import Step
-from bldiagram.model.results import Results
-
-AnyResults = TypeVar("AnyResults", bound=Results)
+from bldiagram.model.results import AnyResults
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from bldiagram.engine.arrays import Floats, Ints, grouped
 from bldiagram.engine.limits import NegativeVarianceError, TooDenseError
 from bldiagram.errors import ModelError, listing, suggestion
 from bldiagram.model import wording
+from bldiagram.model.labelled import in_element_order, in_node_order
 from bldiagram.model.numbers import StatementError, as_floats
 from bldiagram.model.pieces import Piece
 from bldiagram.model.quick import added_quickly
@@ -31,13 +33,15 @@ def add_node(store: NodeStore, name: str, spec: Spec) -> None:
     try:
         parents = parent_numbers(store, name, links_of(spec))
         parent_sizes = tuple(store.sizes[parent] for parent in parents)
+        read_details(store, spec, None)
+        spec = in_element_order(spec, store.elements, dict(zip(links_of(spec), parent_sizes, strict=True)))
         size = size_of(spec, parent_sizes)
         statement = read_statement([spec], size, parent_sizes)
         details = read_details(store, spec, size)
     except StatementError as fault:
         raise wording.misstated(name, fault) from None
     sample = np.array([spec.get("sample", 1)], float)
-    elements = spec.get("elements") or store.elements.get(name)
+    elements = spec.get("elements", store.elements.get(name))
     piece = as_piece(store, [name], np.array([node]), np.array([parents], np.int64).T, statement, sample, elements)
     if node == len(store.names):
         store.extend([name], size)
@@ -70,7 +74,8 @@ def add_nodes(store: NodeStore, names: Iterable[str], parents: Any, spec: Spec) 
             raise StatementError("coef", "and parents must be given together")
         if "noise_var" not in spec:
             raise StatementError("noise_var", "is missing. Give 0 if the parents determine the nodes exactly")
-        statement = read_regressions(len(names), len(numbers), max(earlier, default=None), spec)
+        read_details(store, spec, None)
+        statement = read_regressions(len(names), len(numbers), max(earlier, default=None), in_node_order(spec, names))
         size = len(statement.var)
         if len(earlier | ({size} if (numbers >= start).any() else set())) > 1 or 0 in earlier:
             raise StatementError("parents", "must all be of one size, and have beliefs already. Use add_node")
@@ -156,7 +161,11 @@ def as_piece(
             intercept, var, factors = intercept - stacks.apply(coef, parent_mean), stacks.gram(root), None
     except NegativeVarianceError as fault:
         name = names[fault.member]
-        own = elements or store.elements.get(name) or wording.default_elements(name, len(var))
+        own = (
+            list(elements)
+            if elements is not None
+            else store.elements.get(name) or wording.default_elements(name, len(var))
+        )
         above = [store.names[parent] for parent in parents[:, fault.member]] if key == "cov" else []
         labels = [*own, *chain.from_iterable(map(store.elements_of, above))]
         raise ModelError(f"Node {name!r}: {key} is incoherent, {wording.negative(fault, labels)}", name, key) from None
@@ -187,11 +196,13 @@ def _parent_table(store: NodeStore, names: list[str], parents: Any) -> Ints:
     if not rows:
         return np.zeros((0, len(names)), np.int64)
     kinds = set(map(type, rows))
-    if len(rows) != len(names) or (kinds != {str} and (str in kinds or len(set(map(len, rows))) > 1)):
+    if len(rows) != len(names) or (kinds != {str} and (str in kinds or len(set(map(length_hint, rows))) > 1)):
         raise StatementError("parents", f"must have {len(names)} rows of equal length, one for each name")
     try:
         flat = rows if kinds == {str} else chain.from_iterable(rows)
         numbers = np.fromiter(map(store.index.__getitem__, flat), np.int64).reshape(len(names), -1).T
+    except TypeError:
+        raise StatementError("parents", "must be a list with a row of names for each node") from None
     except KeyError:
         for name, row in zip(names, rows, strict=True):
             parent_numbers(store, name, [row] if isinstance(row, str) else row)

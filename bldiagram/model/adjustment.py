@@ -123,8 +123,13 @@ class Adjustment(ABC):
         return self._own(self._measured.after.mean)
 
     @property
+    def root(self) -> Floats:
+        """A matrix S with `var` = S Sᵀ. Beside a vague direction, it keeps precise ones that `var` rounds away."""
+        return self._own(self._measured.after.root)
+
+    @property
     def var(self) -> Floats:
-        root = self._own(self._measured.after.root)
+        root = self.root
         return root @ root.T
 
     @property

@@ -1,7 +1,7 @@
 """Means and variances, by name."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from bldiagram.engine import stacks
 from bldiagram.engine.arrays import Floats, Ints
 from bldiagram.engine.descent import Solution
 from bldiagram.errors import DiagramError
-from bldiagram.model.numbers import StatementError, as_floats
+from bldiagram.model.labelled import by_label
+from bldiagram.model.numbers import StatementError, as_floats, vectors
 from bldiagram.model.snapshot import Snapshot
 
 # A node or an element, or a mapping from a label to the weights of a combination.
@@ -24,6 +25,7 @@ class Moments:
     elements: tuple[str, ...]
     mean: Floats | None
     var: Floats
+    root: Floats | None = field(default=None, repr=False)  # where it is known, it holds what `var` rounds away
 
     @property
     def sd(self) -> Floats:
@@ -65,10 +67,10 @@ def _combination(model: Snapshot, label: str, terms: object) -> Selection:
     for name, given in terms.items():
         elements.append(model.locate(name))
         try:
-            weights.append(np.broadcast_to(as_floats(given, name), elements[-1].shape))
-        except (StatementError, ValueError):
-            wanted = f"a number, or a list of {len(elements[-1])}"
-            raise DiagramError(f"In the combination {label!r}, the weight of {name!r} must be {wanted}.") from None
+            own = by_label(given, name, model.store.elements_of(name) if name in model.index else None)
+            weights.append(vectors(as_floats(own, name)[None], len(elements[-1]), name)[:, 0])
+        except StatementError as fault:
+            raise DiagramError(f"In the combination {label!r}, the weight of {name!r} {fault.problem}.") from None
     return Selection((label,), np.concatenate(elements), np.concatenate(weights)[None])
 
 
@@ -88,6 +90,8 @@ class Beliefs(Mapping[str, Moments]):
 
     def __init__(self, model: Snapshot, mean: Floats | None, solution: Solution, extra: Floats | None = None) -> None:
         self.model, self.mean, self.solution, self._extra = model, mean, solution, extra
+        if mean is not None:
+            mean.flags.writeable = False  # it is shared
         self._by_size: dict[int, Floats] = {}
 
     def __getitem__(self, name: str) -> Moments:
@@ -122,7 +126,7 @@ class Beliefs(Mapping[str, Moments]):
         """Joint beliefs about any nodes, elements and combinations, in the order given."""
         selection = select(self.model, targets)
         root = self.root(selection)
-        return Moments(selection.labels, None if self.mean is None else selection.of(self.mean), root @ root.T)
+        return Moments(selection.labels, None if self.mean is None else selection.of(self.mean), root @ root.T, root)
 
     def root(self, selection: Selection) -> Floats:
         with self.model.in_words():

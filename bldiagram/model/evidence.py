@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any, cast
 
 import numpy as np
 
 from bldiagram.engine.arrays import Bools, Floats, Ints
 from bldiagram.errors import DataError, UnknownNameError
+from bldiagram.model.numbers import axis_names
 from bldiagram.model.readings import Readings
 from bldiagram.model.records import Discrepancy, Stage
 from bldiagram.model.snapshot import Snapshot
@@ -32,6 +34,9 @@ class Evidence:
     def stages(self) -> tuple[Stage, ...]:
         return tuple(self.list_stages())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Evidence, (self.values, self.entry, self.real, self.within, partial(tuple, self.stages))
+
     def after(self, count: int) -> tuple[Floats, Bools | None]:
         """The values known after some stages, and the elements that are planned by then, if any."""
         values = self.values if count >= self.real else np.where(self.entry < count, self.values, np.nan)
@@ -40,14 +45,19 @@ class Evidence:
     def followed_by(self, later: "Evidence", model: Snapshot) -> "Evidence":
         """These data, without their plans, and then others."""
         known = self.entry < self.real
-        if len(twice := np.flatnonzero(known & ~np.isnan(later.values))):
+        taken = known.copy()
+        # A sample's members are not kept, so its elements cannot come at different times.
+        for node in {node for node, part in (*self.within.items(), *later.within.items()) if part.expected}:
+            own = model.network.elements(np.array([node]))
+            taken[own] = known[own].any()
+        if len(twice := np.flatnonzero(taken & ~np.isnan(later.values))):
             name = model.names[model.network.owner[twice[0]]]
             raise DataError(f"{name!r} has been observed already. Leave it out of the later data.", name)
         return Evidence(
             np.where(known, self.values, later.values),
             np.where(known, self.entry, np.minimum(later.entry + self.real, NEVER)),
             self.real + later.real,
-            {**self.within, **later.within},
+            {**self.within, **{node: part for node, part in later.within.items() if part.expected}},
             lambda: self.stages[: self.real] + later.stages,
         )
 
@@ -55,8 +65,8 @@ class Evidence:
 def in_stages(model: Snapshot, readings: Readings, stages: Stages | None) -> Evidence:
     nodes, stage_of = readings.nodes, np.full(len(model.names), NEVER, np.int32)
     members: list[tuple[str | None, Ints]]
-    if stages:
-        members, real = _given_stages(model, nodes, stages)
+    if stages is not None and (named := named_stages(stages)):
+        members, real = _given_stages(model, nodes, named)
         for number, (_, group) in enumerate(members):
             stage_of[group] = number
     else:
@@ -83,20 +93,23 @@ def named_stages(stages: Stages) -> dict[str, list[str]]:
     if isinstance(stages, str) or not isinstance(stages, Iterable):
         raise DataError("Stages must map each stage's name to a list of nodes, such as {'first': ['A']}.")
     named: dict[str, list[str]] = {}
-    for name, given in stages.items() if isinstance(stages, Mapping) else ((None, given) for given in stages):
+    is_named = isinstance(stages, Mapping) or any(axis_names(stages))
+    pairs = cast(Mapping[str, Any], stages).items() if is_named else ((None, given) for given in stages)
+    for name, given in pairs:
         nodes = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
         if not nodes or not all(isinstance(node, str) for node in nodes):
             raise DataError(f"Stage {name!r} must list the names of one or more nodes.", stage=name)
         if (name := _run_name(nodes) if name is None else str(name)) in named:
             raise DataError(f"There are two stages named {name!r}. Keep one.", stage=name)
-        named[name] = nodes
+        named[name] = list(map(str, nodes))
     return named
 
 
-def _given_stages(model: Snapshot, observed: Ints, stages: Stages) -> tuple[list[tuple[str | None, Ints]], int]:
+def _given_stages(
+    model: Snapshot, observed: Ints, named: dict[str, list[str]]
+) -> tuple[list[tuple[str | None, Ints]], int]:
     has_data, staged = np.zeros(len(model.names), bool), np.full(len(model.names), -1)
     has_data[observed] = True
-    named = named_stages(stages)
     real: list[tuple[str | None, Ints]] = []
     planned: list[tuple[str | None, Ints]] = []
     for number, (name, names) in enumerate(named.items()):

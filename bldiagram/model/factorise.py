@@ -7,12 +7,13 @@ import numpy as np
 
 from bldiagram.engine import noise, stacks
 from bldiagram.engine.arrays import Floats, Ints, offsets
-from bldiagram.engine.limits import NegativeVarianceError
+from bldiagram.engine.limits import ROUNDING, NegativeVarianceError
 from bldiagram.engine.moments import regress_roots
 from bldiagram.engine.whitening import whitener
 from bldiagram.errors import DataError, ModelError, listing, suggestion
 from bldiagram.model import numbers, wording
 from bldiagram.model.graph import parents_first
+from bldiagram.model.labelled import by_label
 from bldiagram.model.numbers import MAX_NODE_SIZE, StatementError, as_floats
 from bldiagram.model.statement import Spec
 
@@ -70,20 +71,13 @@ class Layout:
 def read_joint(labels: Sequence[str], mean: Any, var: Any, key: str = "var") -> tuple[Floats, Floats, Floats]:
     """A checked mean and variance of labelled quantities, with a root of the variance."""
     try:
-        centre = numbers.vectors(as_floats(_in_order(mean, labels), "mean")[None], len(labels), "mean")[:, 0]
-        spread = numbers.variances(as_floats(_in_order(var, labels), key)[None], len(labels), key)[..., 0]
+        centre = numbers.vectors(as_floats(by_label(mean, "mean", labels), "mean")[None], len(labels), "mean")[:, 0]
+        spread = numbers.variances(as_floats(by_label(var, key, labels, labels), key)[None], len(labels), key)[..., 0]
         return centre, spread, noise.root_of(spread)
     except StatementError as fault:
         raise ModelError(f"For {listing(labels, 4)}: {fault.key} {fault.problem}.") from None
     except NegativeVarianceError as fault:
         raise ModelError(f"{key} is incoherent, {wording.negative(fault, labels)}") from None
-
-
-def _in_order(value: Any, labels: Sequence[str]) -> Any:
-    """A pandas object that is labelled by the elements is read by its labels."""
-    if hasattr(value, "loc") and len(value) == len(labels) and set(value.index) == set(labels):
-        return value.loc[list(labels)] if value.ndim == 1 else value.loc[list(labels), list(labels)]
-    return value
 
 
 def specs_from_joint(nodes: Nodes, mean: Any, var: Any, arcs: Arcs | None = None) -> dict[str, Spec]:
@@ -118,6 +112,7 @@ def specs_from_samples(layout: Layout, rows: Floats, arcs: Arcs | None = None) -
         )
     mean = rows[0] + (rows - rows[0]).mean(axis=0)
     root = stacks.squared_up((rows - mean).T[:, :, None])[..., 0] / np.sqrt(len(rows) - 1)
+    root = _with_exact_relations(root, 4 * ROUNDING * np.abs(rows).max(axis=0))
     specs: dict[str, Spec] = {}
     for name, above in (parents or _needed_parents(layout, root)).items():
         own, inputs = layout.at[name], layout.of(above)
@@ -126,6 +121,29 @@ def specs_from_samples(layout: Layout, rows: Floats, arcs: Arcs | None = None) -
         regression = {"coef": dict(zip(above, blocks, strict=False)), "intercept": mean[own] - coef @ mean[inputs]}
         specs[name] = layout.spec(name) | regression | {"noise_var": left @ left.T}
     return specs
+
+
+def _with_exact_relations(root: Floats, rounding: Floats) -> Floats:
+    """Where a column is a combination of earlier ones but for the rounding in its values, make it exactly so.
+
+    Otherwise later columns would be regressed on that rounding.
+    """
+    root, free = root.copy(), np.arange(len(root))
+    while len(free):
+        lower = np.linalg.qr(root[free].T).R.T[:, :, None].copy()
+        with np.errstate(all="ignore"):
+            stacks.diagonal(lower)[stacks.diagonal(lower) == 0] = np.finfo(float).tiny
+            whitening = stacks.solve_triangular(lower, stacks.identity(len(free), 1), lower=True)[..., 0]
+            lost = ~(np.abs(whitening) @ rounding[free] < 1)
+        if not lost.any():
+            break
+        at = int(lost.argmax())
+        coef = root[free[at]] @ (whitening[:at, :at] @ root[free[:at]]).T @ whitening[:at, :at]
+        floor = rounding[free[at]] + np.abs(coef) @ rounding[free[:at]]
+        terms = free[:at][np.abs(coef) > floor * np.linalg.norm(whitening[:at, :at], axis=0)]
+        root[free[at]] = regress_roots(root[free[at : at + 1]], root[terms])[0] @ root[terms]
+        free = np.delete(free, at)
+    return root
 
 
 def _partial_correlations(root: Floats, own: Ints, given: Ints, others: Ints) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from bldiagram.errors import ModelError
+from bldiagram.errors import DiagramError, ModelError
 from bldiagram.model.records import Outline
 
 if TYPE_CHECKING:
@@ -13,9 +13,15 @@ Node = TypeVar("Node", bound=Hashable)
 Names = str | Iterable[str]
 
 
-def listed(names: Names) -> list[str]:
+def listed(names: Names | None) -> list[str]:
     """One name, or several."""
-    return [names] if isinstance(names, str) else list(names)
+    own = (
+        [] if names is None else list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    )
+    for name in own:
+        if not isinstance(name, str):
+            raise DiagramError(f"Expected a name or a list of names, but got {name!r:.60}.")
+    return list(map(str, own))
 
 
 def parents_first(parents: Mapping[Node, Collection[Node]]) -> list[Node]:

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 
 from bldiagram.engine.arrays import Floats
 from bldiagram.errors import ModelError, listing
-from bldiagram.model.numbers import MAX_NODE_SIZE, StatementError, as_floats, describe
+from bldiagram.model.labelled import by_label
+from bldiagram.model.numbers import MAX_NODE_SIZE, StatementError, as_floats, axis_names, describe
 
 Kind = Literal["squared_exponential", "matern"]
 
@@ -43,8 +44,10 @@ def kernel(
     from scipy.spatial.distance import cdist
 
     try:
-        points = _points(inputs, "inputs")
-        targets = points if others is None else _points(_in_same_order(others, inputs), "others")
+        rows, columns = [*axis_names(inputs), None, None][:2]
+        points = _points(by_label(inputs, "inputs"), "inputs")
+        targets = points if others is None else _points(by_label(others, "others", None, columns), "others")
+        length, nugget = by_label(length, "length", columns), by_label(nugget, "nugget", rows)
         if targets.shape[1] != points.shape[1]:
             raise StatementError("others", f"has {targets.shape[1]} columns, but inputs has {points.shape[1]}")
         lengths = _amounts(length, "length", points.shape[1], "each column of inputs")
@@ -61,12 +64,6 @@ def kernel(
     if others is None:
         matrix[np.diag_indices(len(points))] += nuggets
     return matrix
-
-
-def _in_same_order(others: ArrayLike, inputs: ArrayLike) -> ArrayLike:
-    """Two DataFrames with the same columns are matched by name."""
-    wanted, given = (list(getattr(table, "columns", ())) for table in (inputs, others))
-    return others[wanted] if wanted and set(wanted) == set(given) else others  # type: ignore[call-overload, index]
 
 
 def _points(given: ArrayLike, key: str) -> Floats:

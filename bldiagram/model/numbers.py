@@ -23,8 +23,17 @@ class StatementError(Exception):
         self.key, self.problem, self.member = key, problem, member
 
 
+def axis_names(value: Any) -> list[list[str] | None]:
+    """For each axis of a pandas object, its labels if they are names."""
+    axes = value.axes if hasattr(value, "loc") else ()
+    return [list(map(str, axis)) if any(isinstance(label, str) for label in axis) else None for axis in axes]
+
+
 def as_floats(value: Any, key: str, *, missing: bool = False) -> Floats:
     """An array of finite numbers. With `missing`, None and NaN are let through as NaN."""
+    first = value[0] if type(value) in (list, tuple) and len(value) else value
+    if any(axis_names(first)):
+        raise StatementError(key, "has labels that cannot be matched here. Put it in order, and pass its .to_numpy()")
     try:
         array = value.astype(float).filled(np.nan) if hasattr(value, "filled") else np.asarray(value)
     except (ValueError, TypeError):

@@ -51,6 +51,8 @@ def added_quickly(store: NodeStore, name: str, spec: Spec) -> bool:
 
 def _flattened(values: list[Any], parent_sizes: tuple[int, ...]) -> tuple[int, Any]:
     """A node's size and all its numbers in one row; or a size of 0."""
+    if any(hasattr(value, "loc") or (type(value) is list and value and hasattr(value[0], "loc")) for value in values):
+        return 0, None
     try:
         intercept, var, *blocks = arrays = [np.asanyarray(value) for value in values]
     except (ValueError, TypeError):

@@ -1,7 +1,6 @@
 """Data by name, turned into a value for each element."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any
@@ -9,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from bldiagram.engine import noise
-from bldiagram.engine.arrays import Floats, Ints, grouped
+from bldiagram.engine.arrays import Bools, Floats, Ints, grouped
 from bldiagram.engine.exact import NO_SLACK, strain
 from bldiagram.errors import DataError, UnknownNameError, suggestion
+from bldiagram.model.labelled import by_label
 from bldiagram.model.numbers import StatementError, as_floats, describe
 from bldiagram.model.records import Discrepancy
 from bldiagram.model.snapshot import Snapshot
@@ -34,7 +34,9 @@ def read_data(model: Snapshot, data: Mapping[str, Any], ignore: Sequence[str] = 
     network, names, given = model.network, list(data), list(data.values())
     nodes = np.fromiter(map(model.index.get, names, repeat(-1)), np.int64, len(names))
     values, within = np.full(len(network.owner), np.nan), {}
-    regular = nodes >= 0
+    regular, ignored = nodes >= 0, np.zeros(len(values), bool)
+    for name in ignore:
+        ignored[model.places(name)] = True
     if (model.store.samples and data) or not _PLAIN.issuperset(map(type, given)):
         regular &= [type(value) in _PLAIN and name not in model.store.samples for name, value in data.items()]
     singly = []
@@ -50,7 +52,7 @@ def read_data(model: Snapshot, data: Mapping[str, Any], ignore: Sequence[str] = 
             elements = model.locate(name)
             nodes[i] = network.owner[elements[0]]
             if name in model.store.samples:
-                row, within[int(nodes[i])] = _sample(model, name, given[i])
+                row, within[int(nodes[i])] = _sample(model, name, given[i], ignored[elements])
             else:
                 row = _row(model, name, given[i], len(elements))
         except UnknownNameError as unknown:
@@ -61,10 +63,7 @@ def read_data(model: Snapshot, data: Mapping[str, Any], ignore: Sequence[str] = 
         if not np.isnan(values[elements[there]]).all():
             raise DataError(f"The data for {name!r} give a value that is also given under another name.", name)
         values[elements[there]] = row[there]
-    for name in ignore:
-        with suppress(UnknownNameError):
-            values[elements := model.locate(name)] = np.nan
-            within.pop(int(network.owner[elements[0]]), None)
+    values[ignored] = np.nan
     if singly:
         nodes = nodes[np.sort(np.unique(nodes, return_index=True)[1])]
     seen = np.zeros(len(network.sizes), bool)
@@ -91,7 +90,7 @@ def _by_element(model: Snapshot, name: str, value: Any) -> Any:
         if label not in elements or labels.count(label) > 1:
             problem = "is given twice." if label in elements else f"is not an element.{suggestion(label, elements)}"
             raise DataError(f"The data for {name!r}: {label!r} {problem}", name)
-    return [value[element] if element in labels else None for element in elements]
+    return [by_label(value[element], "data") if element in labels else None for element in elements]
 
 
 def _row(model: Snapshot, name: str, value: Any, size: int) -> Floats:
@@ -109,7 +108,7 @@ def sample_rows(rows: Floats, size: int) -> Floats:
     return rows.reshape(-1, size)
 
 
-def _sample(model: Snapshot, name: str, value: Any) -> tuple[Floats, Discrepancy]:
+def _sample(model: Snapshot, name: str, value: Any, ignored: Bools) -> tuple[Floats, Discrepancy]:
     """A sample's mean, and its members' discrepancy about it. The mean alone may be given instead."""
     node, count = model.index[name], model.store.samples[name]
     size, ordered = model.store.sizes[node], _by_element(model, name, value)
@@ -117,7 +116,9 @@ def _sample(model: Snapshot, name: str, value: Any) -> tuple[Floats, Discrepancy
     rows = rows if ordered is value else rows.T
     if rows.ndim < min(size, 2) or not rows.ndim:
         return _row(model, name, rows, size), Discrepancy(0.0, 0)
-    rows = sample_rows(rows, size)
+    rows = np.where(ignored, np.nan, sample_rows(rows, size))
+    if len(rows) == 1:
+        return rows[0], Discrepancy(0.0, 0)
     if len(rows) != count:
         raise StatementError("data", f"has {len(rows):,} members, but the node is a sample of {count:,}")
     absent = np.isnan(rows)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from bldiagram.engine.arrays import Floats
-from bldiagram.errors import UnknownNameError, suggestion
+from bldiagram.errors import DataError, UnknownNameError, suggestion
 from bldiagram.model.beliefs import Beliefs
 from bldiagram.model.flags import find_flags
 from bldiagram.model.node_result import NodeResult
@@ -15,6 +15,8 @@ from bldiagram.model.passes import Passes
 from bldiagram.model.plain import plain_nodes, without_collection
 from bldiagram.model.records import Discrepancy, Flag, Outline, Stage
 from bldiagram.model.snapshot import outline_of
+
+AnyResults = TypeVar("AnyResults", bound="Results")
 
 
 class Results:
@@ -27,6 +29,7 @@ class Results:
         self._after: dict[int, Beliefs] = {}
 
     def __getitem__(self, name: str) -> NodeResult:
+        self.passes.model.node(name)
         if name not in self._nodes:
             self._nodes[name] = NodeResult(name, self.passes, self.beliefs)
         return self._nodes[name]
@@ -63,7 +66,7 @@ class Results:
         if passes.start:
             value, expected = max(value - passes.prior.discrepancy, 0.0), expected - passes.prior.rank
         for node, within in passes.evidence.within.items():
-            if passes.evidence.entry[starts[node]] >= passes.start:
+            if passes.evidence.entry[starts[node] : starts[node + 1]].min() >= passes.start:
                 value, expected = value + within.value, expected + within.expected
         return Discrepancy(value, expected)
 
@@ -93,9 +96,10 @@ class Results:
 
     def since(self, stage: str | int) -> Self:
         """The later stages alone, measured against what this one left."""
-        passes = self.passes
-        final = passes.after(passes.evidence.real)
-        return self.with_passes(Passes(passes.model, passes.evidence, self._stages_through(stage), final))
+        later = against_baseline(self, stage)
+        if later.passes.start > later.passes.evidence.real:
+            raise DataError(f"Stage {stage!r} is only planned, so no means are known since it. Ask for after(stage).")
+        return later
 
     def to_dict(self) -> dict[str, Any]:
         """Every result, as plain JSON data."""
@@ -113,3 +117,10 @@ class Results:
         if stage not in names:
             raise UnknownNameError(f"There is no stage {stage!r}.{suggestion(stage, names)}")
         return self.passes.start + names.index(str(stage)) + 1
+
+
+def against_baseline(results: AnyResults, stage: str | int) -> AnyResults:
+    """Steps measured against what a stage left. If it is only planned, the means say nothing."""
+    passes = results.passes
+    final = passes.after(passes.evidence.real)
+    return results.with_passes(Passes(passes.model, passes.evidence, results._stages_through(stage), final))

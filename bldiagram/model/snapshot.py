@@ -47,7 +47,7 @@ class Snapshot:
         return list(slots.tolist())
 
     def node(self, name: str) -> int:
-        if name not in self.index:
+        if not isinstance(name, str) or name not in self.index:
             raise UnknownNameError(f"There is no node named {name!r}.{suggestion(name, self.names)}")
         return self.index[name]
 
@@ -67,16 +67,23 @@ class Snapshot:
             raise DiagramError(f"{pair} differ in size, so they cannot be stacked. Ask for each size in turn.")
         return self.network.stacked_elements(nodes, int(sizes.max(initial=0)))
 
-    def locate(self, name: str) -> Ints:
-        """The elements that a name stands for: a node's, or one given as `element`, `node.element` or `node[i]`."""
+    def places(self, name: str) -> list[int]:
+        """Every element that a name could stand for: a node's, or one as `element`, `node.element` or `node[i]`."""
         starts = self.network.starts
+        if not isinstance(name, str):
+            return []
         if name in self.index:
-            return np.arange(starts[self.index[name]], starts[self.index[name] + 1])
+            return list(range(starts[self.index[name]], starts[self.index[name] + 1]))
         places = self._named_elements.get(name, [])
-        node, _, position = str(name).removesuffix("]").rpartition("[")
-        if not places and str(name).endswith("]") and node in self.index and position.isdecimal() and len(position) < 9:
-            places = self.locate(node)[int(position) :][:1].tolist()
-        if len(places) > 1:
+        node, _, position = name.removesuffix("]").rpartition("[")
+        if not places and name.endswith("]") and node in self.index and position.isdecimal() and len(position) < 9:
+            return self.places(node)[int(position) :][:1]
+        return places
+
+    def locate(self, name: str) -> Ints:
+        """A node's elements, or the one element that a name stands for."""
+        places = self.places(name)
+        if len(places) > 1 and name not in self.index:
             raise UnknownNameError(f"{name!r} is an element of several nodes. Write {listing(self.labels(places))}.")
         if not places:
             hint = suggestion(name, [*self.names, *self._named_elements])

@@ -128,11 +128,16 @@ def read_regressions(count: int, parents: int, parent_size: int | None, spec: Sp
         size = coef.shape[-2]
     elif "elements" in spec:
         size = len(spec["elements"])
-    elif var.ndim >= 2 or intercept.ndim >= 2 or not parents:
-        size = next((array.shape[-1] for array in (var, intercept) if array.ndim >= 1 + bool(parents)), 1)
-        size = var.shape[-1] if var.ndim >= 2 else intercept.shape[-1] if intercept.ndim >= 2 else size
-    else:
+    elif var.ndim >= 2 or intercept.ndim >= 2:
+        size = (var if var.ndim >= 2 else intercept).shape[-1]
+    elif parents:
         size = parent_size or 1
+    elif (size := max(var.size, intercept.size)) == count > 1:
+        either = (
+            "could hold a number for each node, or one for each element. "
+            "Give intercept the shape (n, 1) for the first, or noise_var the shape (d, d) for the second"
+        )
+        raise StatementError("intercept" if intercept.ndim else "noise_var", either)
     if not 0 < size <= MAX_NODE_SIZE:
         raise StatementError("noise_var", f"gives each node {size:,} elements; it may have 1 to {MAX_NODE_SIZE:,}")
     parent_size = parent_size or size

@@ -118,3 +118,20 @@ def test_a_learned_matrix_ignores_units_and_stays_non_negative():
     assert np.linalg.eigvalsh(plain.adjusted).min() > 0
     with pytest.raises(bl.DataError, match="expected variance is 0"):
         bl.learn_variance(rows, np.ones((2, 2)), spread, kurtosis=3)
+
+
+def test_part_of_a_sample_keeps_its_share_of_the_discrepancy(patients):
+    diagram, rows = patients.diagram(2), np.array([[1.0, 10], [9, 20]])
+    partly = diagram.adjust({"sample": rows}, ignore="later")
+    assert_same(partly, written_out(rows * [1, np.nan]))
+    with pytest.raises(bl.DataError, match="observed already"):
+        partly.adjust({"sample": rows * [np.nan, 1]})
+
+
+def test_one_row_is_a_sample_s_mean():
+    diagram = bl.Exchangeable(0, 2, 1).diagram(4)
+    assert diagram.adjust(pd.DataFrame({"sample": [5]}))["M"].mean == pytest.approx([4])
+
+
+def test_a_vague_population_keeps_its_residual():
+    assert bl.Exchangeable(0, 1e13 + 1, 1e13).adjust([1])["X"].var[0, 0] == pytest.approx(2)

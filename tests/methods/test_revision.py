@@ -103,3 +103,30 @@ def test_adjusting_by_a_partition_is_conditioning():
     for k in range(3):
         expected = np.average(outcomes[cell == k], weights=chances[cell == k])
         assert diagram.adjust({"cell": np.eye(3)[k]})["x"].mean[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seen", "abc")
+def test_a_revision_that_changes_nothing_is_taken(three, seen):
+    analysis = three.adjust({seen: 1})
+    present = analysis.joint(["a", "b", "c"])
+    revised = analysis.revise({("a", "b", "c"): (present.mean, present.var)}).joint(["a", "b", "c"])
+    assert_allclose(revised.var, present.var, atol=1e-12)
+
+
+def test_revisions_agree_to_the_rounding_of_large_means():
+    diagram = bl.Diagram()
+    diagram.add_node("a", mean=1e8, var=1)
+    diagram.add_node("b", coef={"a": 3}, noise_var=0)
+    assert diagram.revise({"a": (1e8 + 0.1, 0), "b": (3 * (1e8 + 0.1), 0)})["a"].mean == pytest.approx(
+        [1e8 + 0.1], 1e-14
+    )
+
+
+def test_comparison_sees_past_a_vague_prior_and_qualified_names():
+    diagrams = [bl.Diagram(), bl.Diagram()]
+    for diagram, noise in zip(diagrams, (1, 4), strict=True):
+        diagram.add_node("x", mean=0, var=1e14)
+        diagram.add_node("y", coef={"x": 1}, noise_var=noise)
+    assert_allclose(bl.compare(*diagrams).variance_ratios, [4, 1], rtol=1e-6)
+    analysis = bl.Exchangeable([0, 0], [2, 10], [1, 1], elements=["a", "b"]).adjust([[1, 2], [3, 4]])
+    assert_allclose(bl.compare(analysis, analysis["M"], targets="M").variance_ratios, 1)

@@ -130,3 +130,35 @@ def test_from_samples_is_least_squares_node_by_node():
         bl.Diagram.from_samples(table[:4])
     with pytest.raises(bl.DataError, match="no value for 'a'"):
         bl.Diagram.from_samples(table.mask(table == table.loc[3, "a"]))
+
+
+@pytest.mark.parametrize("offset", [0, 1e7, 1e9])
+@pytest.mark.parametrize("order", ["absc", "cabs", "sabc", "acsb"])
+def test_from_samples_does_not_regress_on_rounding(offset, order):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 3)), columns=list("abc"))
+    fit = np.linalg.lstsq(np.c_[np.ones(20), table[["a", "b"]]], table["c"])[0]
+    diagram = bl.Diagram.from_samples(table.assign(s=table.a + table.b + offset)[list(order)])
+    analysis = diagram.adjust({"a": 1, "b": 1, "s": offset + 2})
+    assert (analysis["c"].mean[0], analysis.discrepancy.expected) == (pytest.approx(fit.sum(), abs=1e-5), 2)
+
+
+def test_a_total_that_is_constant_but_for_rounding_tells_nothing():
+    shares = np.random.default_rng(0).dirichlet([2, 3, 4], 50)
+    diagram = bl.Diagram.from_samples({"total": shares.sum(axis=1), "first": shares[:, 0]})
+    assert diagram.adjust({"total": 1 + 1e-13})["first"].mean == pytest.approx([shares[:, 0].mean()])
+
+
+def test_restructuring_refuses_to_round_noise_away():
+    diagram = bl.Diagram()
+    diagram.add_node("x", mean=0, var=1e14)
+    diagram.add_node("y", coef={"x": [1, 1]}, noise_var=1)
+    for operation in (lambda: diagram.marginalise("x"), lambda: diagram.merge(["x", "y"], "m")):
+        with pytest.raises(bl.ModelError, match="vague and a precise"):
+            operation()
+    assert diagram.merge(["x"], "m").adjust({"y": [5, None]})["y"].var[1, 1] == pytest.approx(2)
+
+
+def test_merging_neither_loses_nor_invents_a_plan(glucose):
+    glucose.data, glucose.stages = {"D0": 5}, {"later": ["D2"]}
+    with pytest.raises(bl.DataError, match="only 'D2' would be in a planned stage"):
+        glucose.merge(["D0", "D2"], "D")

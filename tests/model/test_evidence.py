@@ -1,5 +1,8 @@
 """Data, stages, plans and carrying on."""
 
+import copy
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -145,3 +148,43 @@ def test_the_dictionary_holds_what_the_attributes_do():
 
     for name, content in analysis.to_dict()["nodes"].items():
         assert_same(content, analysis[name])
+
+
+def test_nothing_has_a_mean_since_a_plan(glucose):
+    analysis = glucose.adjust({"D0": 5.4}, {"plan": ["D2"], "later": ["G"]})
+    with pytest.raises(bl.DataError, match="only planned"):
+        analysis.since("plan")
+    assert "Baseline" in analysis.draw(baseline="plan").svg
+
+
+def test_copies_and_pickles_stand_alone(glucose):
+    analysis, other = glucose.adjust(), copy.copy(glucose)
+    other.add_node("Z", mean=0, var=1)
+    other.data["Z"] = 1
+    assert ("Z" in glucose, "Z" in glucose.data, "Z" in other) == (False, False, True)
+    assert pickle.loads(pickle.dumps(analysis)).to_dict() == glucose.adjust().to_dict()
+    with pytest.raises(ValueError, match="read-only"):
+        analysis.beliefs.mean[:] = 0
+
+
+def test_arrays_serve_as_lists(glucose):
+    assert [stage.name for stage in glucose.adjust(stages=np.array(["D2", "D0"])).stages] == ["D2", "D0"]
+    assert glucose.design("G0", ["G2"], costs=pd.Series({"G2": 3})).ranking[0].cost == 3
+    assert not glucose.separated("D0", "G", None)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda diagram: diagram.adjust().withdraw(0),
+        lambda diagram: diagram.adjust()[["G", "D0"]],
+        lambda diagram: diagram.marginalise(["D0", "D2"]),
+        lambda diagram: diagram.design("G", [["D0", "D2"]]),
+        lambda diagram: diagram.design("G", costs=[1, 2]),
+        lambda diagram: diagram.adjust_many({"D0": [1]}, progress=True),
+        lambda diagram: diagram.add_nodes(["x", "y"], [["D0"], None], coef=1, noise_var=1),
+    ],
+)
+def test_a_call_of_the_wrong_shape_is_explained(glucose, call):
+    with pytest.raises(bl.DiagramError):
+        call(glucose)

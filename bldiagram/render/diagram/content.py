@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from bldiagram.errors import DiagramError, listing, suggestion
 from bldiagram.model.drawing import DrawingOptions, View
 from bldiagram.model.records import Outline, ParentStep, Step
+from bldiagram.model.results import against_baseline
 from bldiagram.render.dot import Arc
 from bldiagram.render.options import theme_of
 from bldiagram.render.parts import wording
@@ -116,7 +117,7 @@ class _Reader:
 
     def __init__(self, results: "Results", shown: Outline, options: DrawingOptions) -> None:
         self.view, self.options, self.whole = chosen_view(results, options), options, results
-        self.results = results.since(options["baseline"]) if "baseline" in options else results
+        self.results = against_baseline(results, options["baseline"]) if "baseline" in options else results
         self.has_data = results.has_data
         self.numbers = options.get("numbers", len(shown.parents) <= _FEW_NODES)
         self.verb = "by parents" if self.view == "parents" else "resolved" if self.has_data else "if known"
