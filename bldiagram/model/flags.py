@@ -9,7 +9,7 @@ from bldiagram.model.records import Flag
 
 
 def find_flags(passes: Passes) -> list[Flag]:
-    """Flagged residuals, and one entry for each flagged stage, worst first."""
+    """Flagged residuals and samples, and one entry for each flagged stage, worst first."""
     if passes.end == passes.start:
         return []
     residuals = Measures(*passes.residual_table.T)
@@ -17,6 +17,7 @@ def find_flags(passes: Passes) -> list[Flag]:
         _residual_flag(passes, node, float(residuals.size_ratio[node]))
         for node in np.flatnonzero(residuals.warning).tolist()
     ]
+    flags += sample_flags(passes)
     for stage, table in zip(passes.evidence.stages[passes.start :], passes.stage_table.transpose(1, 2, 0), strict=True):
         steps = Measures(*table)
         if len(flagged := np.flatnonzero(steps.warning)):
@@ -26,6 +27,17 @@ def find_flags(passes: Passes) -> list[Flag]:
             message = f"Stage {stage.name!r} changed beliefs about {name!r} {_times(ratio)}{also}."
             flags.append(Flag("stage", name, stage.name, ratio, message))
     return sorted(flags, key=lambda flag: -float(f"{flag.size_ratio:.9g}"))
+
+
+def sample_flags(passes: Passes) -> list[Flag]:
+    """Samples whose members scatter too widely about their own mean, by the rule for steps with every λ = 1."""
+    flags = []
+    for node, (value, expected) in passes.within_samples.items():
+        if expected and value**0.5 > expected**0.5 + 2:
+            name, ratio = passes.model.names[node], value / expected
+            message = f"The members of {name!r} stray from their mean {_times(ratio)}. Check them and their variance."
+            flags.append(Flag("sample", name, "sample", ratio, message))
+    return flags
 
 
 def _residual_flag(passes: Passes, node: int, ratio: float) -> Flag:

@@ -13,6 +13,7 @@ from bldiagram.engine.steps import Change, Measures, Targets
 from bldiagram.errors import DataError
 from bldiagram.model.adjustment import Measured, Stacked
 from bldiagram.model.evidence import Evidence
+from bldiagram.model.records import Discrepancy
 from bldiagram.model.snapshot import Snapshot
 
 MOST_STEPS = 20_000_000
@@ -50,6 +51,12 @@ class Passes:
     @property
     def prior(self) -> Adjusted:
         return self.after(self.start)
+
+    @property
+    def within_samples(self) -> dict[int, Discrepancy]:
+        """The discrepancy of each sample since the prior about its own mean."""
+        entry, starts, within = self.evidence.entry, self.model.network.starts, self.evidence.within
+        return {n: part for n, part in within.items() if entry[starts[n] : starts[n + 1]].min() >= self.start}
 
     def whole(self, size: int) -> Measured:
         """All the data as one step, for the nodes of one size."""

@@ -61,9 +61,9 @@ class Discrepancy(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Flag:
-    """A warning. `node` is where to look: the residual's node, or the node that a stage moved most."""
+    """A warning. `node` is where to look: the residual's or sample's node, or the one that a stage moved most."""
 
-    kind: Literal["residual", "stage"]
+    kind: Literal["residual", "stage", "sample"]
     node: str
     source: str
     size_ratio: float

@@ -61,18 +61,17 @@ class Results:
 
     @cached_property
     def discrepancy(self) -> Discrepancy:
-        passes, starts = self.passes, self.passes.model.network.starts
+        passes = self.passes
         value, expected = passes.final.discrepancy, passes.final.rank
         if passes.start:
             value, expected = max(value - passes.prior.discrepancy, 0.0), expected - passes.prior.rank
-        for node, within in passes.evidence.within.items():
-            if passes.evidence.entry[starts[node] : starts[node + 1]].min() >= passes.start:
-                value, expected = value + within.value, expected + within.expected
+        for within in passes.within_samples.values():
+            value, expected = value + within.value, expected + within.expected
         return Discrepancy(value, expected)
 
     @cached_property
     def warnings(self) -> list[Flag]:
-        """Flagged residuals, and one entry for each flagged stage, worst first."""
+        """Flagged residuals and samples, and one entry for each flagged stage, worst first."""
         return find_flags(self.passes)
 
     def means(self, names: Iterable[str]) -> Floats:

@@ -135,3 +135,8 @@ def test_one_row_is_a_sample_s_mean():
 
 def test_a_vague_population_keeps_its_residual():
     assert bl.Exchangeable(0, 1e13 + 1, 1e13).adjust([1])["X"].var[0, 0] == pytest.approx(2)
+
+
+@pytest.mark.parametrize(("spread", "kinds"), [(2.1, []), (2.2, ["sample"])])
+def test_two_members_more_than_three_sds_apart_are_flagged(spread, kinds):
+    assert [flag.kind for flag in bl.Exchangeable(0, 2, 1).adjust([-spread, spread]).warnings] == kinds
