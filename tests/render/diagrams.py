@@ -52,6 +52,31 @@ def hierarchy(groups):
     return simulated(parents, [f"count {group}" for group in range(groups)])
 
 
+def star(units):
+    names = [f"unit {index}" for index in range(units)]
+    return simulated({"rate": []} | {name: ["rate"] for name in names}, names)
+
+
+def triangle(years=6):
+    cells = {f"paid {i}/{j}": [f"year {i}", f"dev {j}"] for i in range(years) for j in range(years - i)}
+    return simulated({parent: [] for parents in cells.values() for parent in parents} | cells, list(cells))
+
+
+def stated(nodes, data=None):
+    return bl.Diagram.from_dict({"nodes": nodes}).adjust(data)
+
+
+def difference():
+    """C = A − B, of which only B is observed. B alone resolves 2.5% of C, and after A the other 97.5%."""
+    nodes = {"A": {"mean": 0, "var": 1}, "B": {"mean": 0, "var": 1, "cov": {"A": 0.95}}}
+    return stated(nodes | {"C": {"coef": {"A": 1, "B": -1}, "noise_var": 0}}, {"B": 1})
+
+
+def scattered_sample():
+    nodes = {"mu": {"mean": 1000, "sd": 200}, "c": {"coef": {"mu": 1}, "noise_sd": 300, "sample": 4}}
+    return stated(nodes, {"c": [100, 5000, -3000, 1900]})
+
+
 def many_parents(count):
     names = [f"p{index}" for index in range(1, count + 1)]
     return simulated({name: [] for name in names} | {"child": names}, names, each_a_stage=True)

@@ -7,11 +7,12 @@ from functools import cache
 import numpy as np
 import pytest
 from render import diagrams
-from render.markup import centres, faults, of_class, parse
+from render.markup import centres, faults, of_class, parse, shapes
 
 import bldiagram as bl
 from bldiagram.render.influence import draw, draw_structure
 from bldiagram.render.intervals import intervals
+from bldiagram.render.parts.geometry import Box
 from bldiagram.render.parts.text import text_width
 from bldiagram.render.trajectory import trajectory
 from bldiagram.render.wheel import wheel
@@ -24,6 +25,9 @@ HARD = {
     "long names": diagrams.long_names,
     "hierarchy": lambda: diagrams.hierarchy(12),
     "series with a bias": diagrams.series_with_a_bias,
+    "star of 9": lambda: diagrams.star(8),
+    "star of 48": lambda: diagrams.star(47),
+    "triangle": diagrams.triangle,
     "pinned": diagrams.pinned,
     "partly pinned": lambda: diagrams.pinned(free=True),
     "planned": diagrams.planned,
@@ -90,6 +94,40 @@ def test_a_long_series_folds_into_rows_in_reading_order():
 def test_a_node_with_many_children_does_not_stretch_the_page(analysis):
     picture = draw(analysis())
     assert 0.5 < picture.width / picture.height < 2
+
+
+@pytest.mark.parametrize("units", [8, 47])
+def test_a_star_fills_its_page(units):
+    picture = draw(diagrams.star(units), legend=False)
+    assert 0.6 < picture.width / picture.height < 1.7
+    assert picture.width * picture.height / (units + 1) < 230**2
+    assert faults(picture) == []
+
+
+def test_a_column_of_layers_is_widened_and_its_arcs_run_straight():
+    picture = draw(hard("triangle"))
+    assert picture.height < 2.6 * picture.width
+    lines = [shape.points for shape in shapes(parse(picture)) if shape.kind == "line"]
+    assert sum(abs(np.diff(points)).sum() < 1.001 * abs(points[-1] - points[0]) for points in lines) > 0.8 * len(lines)
+
+
+@pytest.mark.parametrize("name", ["triangle", "star of 9", "star of 48", "hierarchy"])
+def test_a_label_is_nearest_to_its_own_ring(name):
+    drawn = [shape for shape in shapes(parse(draw(hard(name)))) if shape.owner is not None]
+    rings = {shape.owner: shape.points.mean() for shape in drawn if shape.kind == "ring"}
+    for owner in rings:
+        box = Box.of(np.concatenate([shape.points for shape in drawn if shape.owner is owner and shape.kind == "text"]))
+        gaps = {
+            ring: abs(at - complex(np.clip(at.real, box.left, box.right), np.clip(at.imag, box.top, box.bottom)))
+            for ring, at in rings.items()
+        }
+        assert gaps.pop(owner) + 3 < min(gaps.values()), owner.get("data-name")
+
+
+def test_a_badge_stands_clear_of_arrowheads():
+    drawn = list(shapes(parse(draw(diagrams.model("meters")))))
+    (badge,) = (shape.points.mean() for shape in drawn if shape.kind == "warning")
+    assert min(abs(shape.points - badge).min() for shape in drawn if shape.kind == "line") > 22
 
 
 def test_text_in_chromium_is_no_wider_than_was_allowed_for(page):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bldiagram.render.diagram.content import Face
-from bldiagram.render.diagram.space import Space
+from bldiagram.render.diagram.space import Space, disc
 from bldiagram.render.parts import svg
 from bldiagram.render.parts.geometry import Box, unit
 from bldiagram.render.parts.text import shorten, text_width, wrap
@@ -17,6 +17,7 @@ _LEADING = 1.22
 _WIDEST = 132.0
 _PADDING = 1.5
 _APART = 12.0
+_DOUBT = 25.0  # the cost of a place as near another ring as its own, in cells of arc covered
 _SIDES = (1j, -1j, 1, -1, 1 + 1j, -1 + 1j, 1 - 1j, -1 - 1j)
 _ANCHORS = {0.0: "start", 0.5: "middle", 1.0: "end"}
 
@@ -71,11 +72,13 @@ class Label:
         return svg.tag("g", *backing, *parts, class_="label")
 
 
-def _candidates(label: Label, centre: complex, near: float, far: float, first: complex) -> Iterator[tuple[float, Box]]:
-    """Places in order of merit, each with a penalty in cells of arc covered."""
+def _candidates(
+    label: Label, centre: complex, near: float, far: float, first: complex
+) -> Iterator[tuple[float, float, Box]]:
+    """Places in order of merit, each with a penalty in cells of arc covered, and its distance from the centre."""
     for rank, side in enumerate(dict.fromkeys((first, -first, *_SIDES))):
         for radius in dict.fromkeys((near, far)):
-            yield 0.3 * rank + 0.25 * (radius > near), label.beside(centre, radius, side)
+            yield 0.3 * rank + 0.25 * (radius > near), radius, label.beside(centre, radius, side)
 
 
 def _arcs_covered(label: Label, box: Box, centre: complex, verge: float, space: Space) -> float:
@@ -106,19 +109,25 @@ def place(
     It also tries to stay `verge` away from arcs, to leave room for their boxes.
     """
     boxes = {name: label.beside(centres[name], far, side) for name, label in labels.items()}
-    for box in boxes.values():
+    middles = Space([])
+    for name, box in boxes.items():
         space.take((box, 0.1))
+        middles.take(disc(centres[name], 0))
     for name, label in labels.items():
         kept, least = boxes[name], math.inf
         space.release((kept, 0.1))
-        for penalty, box in _candidates(label, centres[name], near, far, side):
+        middles.release(disc(centres[name], 0))
+        for penalty, radius, box in _candidates(label, centres[name], near, far, side):
             if penalty >= least:
                 break
             cost = penalty + _arcs_covered(label, box, centres[name], verge, space)
+            if cost < least and not middles.is_free((box, radius + _APART / 2)):
+                cost += _DOUBT
             if cost >= least:
                 continue
             only_nearer = not penalty and space.is_free((box, 0.4))
             if box == kept or only_nearer or _stands_apart(box, centres[name], space):
                 boxes[name], least = box, cost
         space.take((boxes[name], 0.1))
+        middles.take(disc(centres[name], 0))
     return boxes

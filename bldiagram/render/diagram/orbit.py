@@ -53,15 +53,16 @@ def _spaced(turns: Sequence[float]) -> list[float]:
     return [level + index / _SLOTS for index, level in enumerate(levels)]
 
 
-def _free_offset(turn: float, nudges: int, centre: complex, space: Space) -> complex | None:
-    """A place near a turn, off the arcs if it can be."""
+def _free_offset(turn: float, tethered: bool, centre: complex, space: Space) -> complex | None:
+    """A place near a turn, off the arcs if it can be. A mark with no leader may go further, to stand well clear."""
+    nudges, berth, detour = (9, 14, 6) if tethered else (27, 36, 27)
     best, least = None, math.inf
     for step in sorted(range(-nudges, nudges + 1), key=abs):
         if abs(step) >= least:
             break
         offset = polar(_ORBIT, turn + step * _NUDGE)
         if space.is_free(disc(centre + offset, _CLEARANCE)):
-            cost = abs(step) + min(6, 2 * space.arcs_under(Box.at(centre + offset, 14, 14)))
+            cost = abs(step) + min(detour, detour / 3 * space.arcs_under(Box.at(centre + offset, berth, berth)))
             if cost < least:
                 best, least = offset, cost
     return best
@@ -79,7 +80,7 @@ def place_in_orbit(marks: Sequence[Satellite], centre: complex, space: Space) ->
     ordered, drawn = sorted(marks[: _SLOTS - 3], key=lambda mark: mark.turn), []
     turns = zip(ordered, _spaced([mark.turn for mark in ordered]), strict=True)
     for mark, turn in sorted(turns, key=lambda pair: pair[0].leader is not None):  # the badge chooses first
-        offset = _free_offset(turn, 9 if mark.leader else 27, centre, space)
+        offset = _free_offset(turn, mark.leader is not None, centre, space)
         if offset is not None:
             space.take(disc(centre + offset, _CLEARANCE))
             leader = svg.stroke(_leader(mark.turn, offset), mark.leader, 0.9) if mark.leader else ""

@@ -11,6 +11,7 @@ from bldiagram.render.layout.plan import NODE_GAP, Layout, Room
 from bldiagram.render.parts.geometry import Points, Route, line, polar, unit
 
 _LARGEST_PAGE = 40_000.0
+_BERTH = 6.0  # between an arc and a node that it passes
 
 
 def _crowding(room: Room, offsets: Points, own: Points, others: Points) -> Floats:
@@ -84,5 +85,17 @@ def connect(room: Room, centres: Mapping[str, complex]) -> Layout:
     for parent, child in room.arcs:
         start, end = centres[parent], centres[child]
         others = points[(points != start) & (points != end)]
-        routes[parent, child] = _route(start, end, others, room.reach + 6, -room.label_side)
+        routes[parent, child] = _route(start, end, others, room.reach + _BERTH, -room.label_side)
     return Layout(centres, routes)
+
+
+def straightened(room: Room, layout: Layout) -> Layout:
+    """The same layout, with a straight line for each arc that then passes clear of the other nodes."""
+    points, routes = np.array(list(layout.centres.values())), dict(layout.routes)
+    for arc, route in layout.routes.items():
+        span = route.end - route.start
+        others = (points - route.start) / span
+        beside = abs(others - np.clip(others.real, 0, 1)) * abs(span)
+        if np.count_nonzero(beside < room.reach + _BERTH) <= 2:  # its own two ends
+            routes[arc] = Route([line(route.start, route.end)])
+    return Layout(layout.centres, routes)
