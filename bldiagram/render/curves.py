@@ -43,14 +43,15 @@ def curves(
     rows = {str(name): number_row(values, f"The series {name!r}", len(xs)) for name, values in series.items()}
     across = Scale.covering(xs, _FRAME.left, _FRAME.right, padding=0.02)
     up = Scale.covering(np.array(list(rows.values())), _FRAME.bottom, _FRAME.top)
-    axes, bounds = framed(_FRAME, up, across.ticks(80, whole=bool((xs % 1 == 0).all())), x_label, y_label)
+    axes, bounds = framed(_FRAME, up, across.ticks_abreast(80, whole=bool((xs % 1 == 0).all())), x_label, y_label)
 
     parts, order = [axes], np.argsort(xs, kind="stable")
     for key, (name, row) in enumerate(rows.items()):
         points = (across(xs) + 1j * up(row))[order].tolist()
         parts.append(_line(svg.polyline(points), key, theme, name))
         for point, index in zip(points, order, strict=True) if len(xs) <= _FEW_POINTS else ():
-            tip = f"{name} at {wording.number(xs[index], 6)}: {wording.number(row[index], 4)}"
+            x_words = wording.number(xs[index], 6, wording.needs_commas([xs[0], xs[-1]]))
+            tip = f"{name} at {x_words}: {wording.number(row[index], 4)}"
             parts.append(svg.circle(point, 2.8, tip, fill=INK if theme.grey else theme.colour(key)))
     return compose(
         "".join(parts),

@@ -29,6 +29,7 @@ _PRIOR_BAND, _PRIOR_BAR = "#efefef", "#d2d2d2"
 _SPECK = "#a0a0a0"
 _FRAME = Box(0, 0, 720, 290)
 _ROW, _ROWS_WIDTH = 21.0, 470.0
+_DOT = 3.8
 _FEW, _MOST_ROWS = 12, 100
 _MOST_TIPS = 400
 
@@ -45,9 +46,12 @@ def _value_scale(series: Series, start: float, end: float) -> Scale:
     return Scale.covering(in_focus(wanted, series.prior.ends, stretch=2.5), start, end)
 
 
-def _prior_words(series: Series, scale: Scale) -> str:
-    low, high = series.prior.ends
-    return "Prior ± 2 sd" + " (runs off the scale)" * bool(low.min() < scale.low or high.max() > scale.high)
+def _runs_off(ends: Floats, scale: Scale) -> bool:
+    return bool(ends.min() < scale.low or ends.max() > scale.high)
+
+
+def _prior_words(runs_off: bool) -> str:
+    return "Prior ± 2 sd" + " (runs off the scale)" * runs_off
 
 
 def _tip(series: Series, place: int) -> str:
@@ -99,7 +103,7 @@ def _as_band(series: Series, x: Floats | None, x_label: str, y_label: str, theme
     along = np.arange(len(series.labels), dtype=float) if x is None else x
     across = Scale.covering(along, _FRAME.left, _FRAME.right, padding=0.01)
     up, xs, order = _value_scale(series, _FRAME.bottom, _FRAME.top), across(along), np.argsort(along, kind="stable")
-    ticks = _named_ticks(series.labels, xs) if x is None else across.ticks(80, whole=bool((x % 1 == 0).all()))
+    ticks = _named_ticks(series.labels, xs) if x is None else across.ticks_abreast(80, whole=bool((x % 1 == 0).all()))
     axes, bounds = framed(_FRAME, up, ticks, x_label, y_label)
     colour = theme.colour(0)
 
@@ -124,7 +128,7 @@ def _as_band(series: Series, x: Floats | None, x_label: str, y_label: str, theme
     parts += _warning_rules([(float(xs[place]), flag) for place, flag in series.warnings.items()], theme)
 
     swatch = Box.at(0, 18, 12)
-    prior = Entry(svg.rect(swatch, fill=_PRIOR_BAND), _prior_words(series, up))
+    prior = Entry(svg.rect(swatch, fill=_PRIOR_BAND), _prior_words(_runs_off(series.prior.ends, up)))
     beyond = Entry(interval_bar(8j, -8j, (True, True), _PRIOR_BAR, 4), "Prior ± 2 sd (wider than the plot)")
     return _Plot(
         "".join(parts),
@@ -135,17 +139,41 @@ def _as_band(series: Series, x: Floats | None, x_label: str, y_label: str, theme
 
 
 def _adjusted_bar(low: complex, middle: complex, high: complex, theme: Theme) -> str:
-    return interval_bar(low, high, (False, False), theme.colour(0), 3.5) + svg.circle(middle, 3.8, fill=theme.colour(0))
+    return interval_bar(low, high, (False, False), theme.colour(0), 3.5) + svg.circle(
+        middle, _DOT, fill=theme.colour(0)
+    )
 
 
-def _as_rows(series: Series, value_label: str, theme: Theme) -> _Plot:
-    frame = Box(0, 0, _ROWS_WIDTH, _ROW * len(series.labels) + 4)
-    across = _value_scale(series, frame.left, frame.right)
-    axis, bounds = bottom_axis(across.ticks(75), frame, value_label, grid=True)
-    labels, parts = [shorten(label, 220, 12.5) for label in series.labels], [axis]
-    rows = zip(labels, series.prior.ends.T, series.adjusted.ends.T, strict=True)
-    for place, (label, (low, high), ends) in enumerate(rows):
-        y = 1j * _ROW * (place + 0.5)
+def _scales_differ(series: Series) -> bool:
+    """Whether one axis would hide some uncertain quantity under its dot, prior and all, or make it look like zero."""
+    across = _value_scale(series, 0, _ROWS_WIDTH)
+    unit = (across.high - across.low) / _ROWS_WIDTH
+    hidden = (series.prior.sd > 0) & (np.ptp(series.prior.ends, axis=0) < 2 * _DOT * unit)
+    at_zero = (series.adjusted.sd > 0) & (abs(series.adjusted.ends).max(axis=0) < unit)
+    return bool((hidden | at_zero).any())
+
+
+def _own_scale(series: Series, place: int) -> Scale:
+    wanted = np.append(series.adjusted.ends[:, place], [value for at, value, _ in series.readings if at == place])
+    return Scale.covering(in_focus(wanted, series.prior.ends[:, place], stretch=10), 0, _ROWS_WIDTH)
+
+
+def _as_rows(series: Series, value_label: str, own_scales: bool, theme: Theme) -> _Plot:
+    count = len(series.labels)
+    if own_scales:
+        scales, pitch = [_own_scale(series, place) for place in range(count)], _ROW + 38
+        frames = [Box(0, pitch * place, _ROWS_WIDTH, pitch * place + _ROW) for place in range(count)]
+    else:
+        scales, pitch = [_value_scale(series, 0, _ROWS_WIDTH)] * count, _ROW
+        frames = [Box(0, 0, _ROWS_WIDTH, _ROW * count + 4)]
+    axes = [
+        bottom_axis(across.ticks_abreast(75), frame, value_label * (frame is frames[-1]), grid=True)
+        for across, frame in zip(scales, frames, strict=False)
+    ]
+    labels, parts = [shorten(label, 220, 12.5) for label in series.labels], [markup for markup, _ in axes]
+    rows = zip(labels, scales, series.prior.ends.T, series.adjusted.ends.T, strict=True)
+    for place, (label, across, (low, high), ends) in enumerate(rows):
+        y = 1j * (pitch * place + _ROW / 2)
         left, right = across(np.array([low, high])) + y
         prior = interval_bar(left, right, (low < across.low, high > across.high), _PRIOR_BAR, 10)
         start, end = across(ends) + y
@@ -153,13 +181,14 @@ def _as_rows(series: Series, value_label: str, theme: Theme) -> _Plot:
         name = svg.text(label, y - 10, 12.5, "end")
         parts.append(svg.tag("g", name, prior, adjusted, tip=_tip(series, place), class_="interval"))
         if place in series.warnings:
-            parts.append(svg.moved(frame.right + 14 + y, glyphs.badge(theme), tip=series.warnings[place].message))
-    parts.append(
-        _readings(series, [complex(across(value), _ROW * (place + 0.5)) for place, value, _ in series.readings])
-    )
-    beside = Box(-12 - max(text_width(label, 12.5) for label in labels), 0, frame.right + 24, 0)
-    prior_key = Entry(svg.stroke("M-9,0H9", _PRIOR_BAR, 10), _prior_words(series, across))
-    return _Plot("".join(parts), Box.union([bounds, beside]), prior_key, _adjusted_bar(-9, 0, 9, theme))
+            parts.append(svg.moved(_ROWS_WIDTH + 14 + y, glyphs.badge(theme), tip=series.warnings[place].message))
+    points = [complex(scales[place](value), pitch * place + _ROW / 2) for place, value, _ in series.readings]
+    parts.append(_readings(series, points))
+    beside = Box(-12 - max(text_width(label, 12.5) for label in labels), 0, _ROWS_WIDTH + 24, 0)
+    runs_off = any(map(_runs_off, series.prior.ends.T, scales))
+    prior_key = Entry(svg.stroke("M-9,0H9", _PRIOR_BAR, 10), _prior_words(runs_off))
+    bounds = Box.union([beside, *(room for _, room in axes)])
+    return _Plot("".join(parts), bounds, prior_key, _adjusted_bar(-9, 0, 9, theme))
 
 
 def intervals(
@@ -170,6 +199,7 @@ def intervals(
     observed: Observed = True,
     x: ArrayLike | None = None,
     style: Literal["band", "rows"] | None = None,
+    scale: Literal["shared", "own"] | None = None,
     x_label: str = "",
     y_label: str = "",
     **options: Unpack[PlotOptions],
@@ -178,19 +208,26 @@ def intervals(
 
     `element` picks one element of each node. `observed` puts readings beside the intervals: by default those of
     children that are a node plus noise, or else a node's name for each node, a value for each interval, or False.
-    `x` gives each interval a position, such as its year.
+    `x` gives each interval a position, such as its year. `scale` gives rows one axis or one each: by default one,
+    unless it has no title and would hide some row's intervals.
     """
     settings = plot_options(options, results.outline)
     if style not in ("band", "rows", None):
         raise DiagramError(f"The option 'style' should be 'band' or 'rows', not {style!r}.")
+    if scale not in ("shared", "own", None):
+        raise DiagramError(f"The option 'scale' should be 'shared' or 'own', not {scale!r}.")
     series, theme = gather(results, names, element, observed), theme_of(settings)
-    count = len(series.labels)
+    count, own_scales = len(series.labels), scale == "own"
     if style == "rows" and x is not None:
         raise DiagramError("Rows have no x axis: leave out 'x', or use style='band'.")
-    if style == "band" or (not style and (x is not None or count > (_FEW if series.ordered else _MOST_ROWS))):
+    if own_scales and (style == "band" or x is not None):
+        raise DiagramError("A band has one scale: scale='own' goes with rows only, and with no 'x'.")
+    many = count > (_FEW if series.ordered else _MOST_ROWS) and not own_scales
+    if style == "band" or (not style and (x is not None or many)):
         plot = _as_band(series, None if x is None else number_row(x, "The values of x", count), x_label, y_label, theme)
     else:
-        plot = _as_rows(series, x_label or y_label, theme)
+        own_scales = own_scales or (not (scale or x_label or y_label) and count > 1 and _scales_differ(series))
+        plot = _as_rows(series, x_label or y_label, own_scales, theme)
 
     reading = _reading(0) if len(series.readings) <= _MOST_TIPS else svg.circle(0, 1.5, fill=_SPECK)
     keys = [Entry(plot.adjusted, "Adjusted ± 2 sd" if results.has_data else "Expectation ± 2 sd")]
@@ -203,7 +240,7 @@ def intervals(
     about = (
         first if len(series.names) == 1 else f"{first} to {last}" if series.ordered else f"{len(series.names):,} nodes"
     )
-    about += f", element {element}" * (element is not None)
+    about += f", element {element}" * (element is not None) + ", each row on its own scale" * own_scales
     return compose(
         plot.markup,
         plot.bounds,

@@ -75,7 +75,7 @@ def report(results: "Results", **options: Unpack[DrawingOptions]) -> Report:
     # A warning leads to its node even where that lies outside the part drawn.
     names = dict.fromkeys([*shown.parents, *(flag.node for flag in flags)])
     ids = {name: f"node-{index}" for index, name in enumerate(names)}
-    panels = Panels(results, ids, settings.get("theme", "colour"))
+    panels = Panels(results, ids, settings.get("theme", "colour"), settings.get("baseline"))
 
     templates = [tag("template", panels.node(name), id=ids[name], data_name=name) for name in names]
     templates += [

@@ -107,7 +107,7 @@ def gather(results: "Results", names: Sequence[str] | None, element: str | int |
         place_of |= {reading.node: reading.place for reading in readings if reading.node}
     warnings: dict[int, Flag] = {}
     for flag in results.warnings:
-        if flag.kind == "residual" and flag.node in place_of:
+        if flag.kind != "stage" and flag.node in place_of:
             warnings.setdefault(place_of[flag.node], flag)
     linked = all(before in results.outline.parents[after] for before, after in pairwise(places))
     return Series(

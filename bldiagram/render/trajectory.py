@@ -89,7 +89,7 @@ def _step_marks(step: Step, column: Column, roomy: bool, theme: Theme) -> str:
     if step.path_correlation is not None:
         parts.append(svg.moved(40j, glyphs.path_correlation(step.path_correlation, column.colour)))
         parts.append(svg.text(wording.signed(step.path_correlation), 56j, TICK_SIZE, "middle") if roomy else "")
-    return svg.tag("g", *parts, tip=f"{step.source}: {wording.describe(step, not column.planned)}")
+    return svg.tag("g", *parts, tip=f"{step.source}: {wording.describe(step)}")
 
 
 def _footer(columns: Sequence[Column], steps: Sequence[Step], pitch: float, theme: Theme) -> tuple[str, float]:

@@ -27,14 +27,21 @@ _RIGHT = 530.0
 _SIZE = 12.0
 
 
+def _factor(node: "NodeResult", index: int) -> str:
+    """An element's name. One that could be read as arithmetic, such as an age, becomes an index of its node."""
+    name = shorten(node.elements[index], 90, _SIZE)
+    if name[:1].isalpha() and not set(name) & set("+-−×"):
+        return name
+    return f"{shorten(node.name, 45, _SIZE) * (len(node.elements) > 1)}[{name}]"
+
+
 def _combination(node: "NodeResult", index: int) -> str:
     """A direction by the terms that weigh most in it."""
     coefficients = node.canonical_directions[:, index]
     weights = abs(coefficients) * node.prior_sd
     heavy = [i for i in np.argsort(-weights, kind="stable") if weights[i] > 1e-3 * weights.max()]
     terms = [
-        f"{'−' if coefficients[i] < 0 else '+'} {wording.number(abs(coefficients[i]))} "
-        + shorten(node.elements[i], 90, _SIZE)
+        f"{'−' if coefficients[i] < 0 else '+'} {wording.number(abs(coefficients[i]))} × {_factor(node, i)}"
         for i in sorted(heavy[:_TERMS])
     ]
     # Each term stays on one line.

@@ -19,6 +19,7 @@ from bldiagram.render.influence import draw
 from bldiagram.render.intervals import intervals
 from bldiagram.render.notebook import diagram_html, summary_html
 from bldiagram.render.parts import wording
+from bldiagram.render.parts.axes import Scale
 from bldiagram.render.parts.text import text_width, wrap
 
 
@@ -92,7 +93,7 @@ def test_a_notebook_shows_a_small_analysis_with_its_picture_and_warnings():
     nile = diagrams.model("nile")
     shown = summary_html(nile)
     assert "<svg" in shown and "<li>" in shown
-    assert "1107 ± 63" in shown
+    assert "1,107 ± 63" in shown
     assert "<svg" in diagram_html(nile.outline)
     assert "<b>" not in summary_html(diagrams.chain(diagrams.AWKWARD))
 
@@ -110,16 +111,39 @@ def test_a_notebook_lists_a_large_one():
     [
         (4.7085, 0.8811, "4.71 ± 0.88"),
         (-0.001, 0.996, "0.0 ± 1.0"),
-        (1107.2, 63.4, "1107 ± 63"),
-        (-38681.2, 3891, "−38,681 ± 3891"),
+        (1107.2, 63.4, "1,107 ± 63"),
+        (-38681.2, 3891, "−38,681 ± 3,891"),
+        (12401221.3, 606711.2, "12,401,221 ± 606,711"),
+        (1.24e13, 6.1e11, "1.24e13 ± 6.1e11"),
+        (0.99995, 2e-5, "0.999950 ± 0.000020"),
+        (1, 1e-15, "1 ± 1e−15"),
+        (0, 2e-7, "0 ± 2e−7"),
+        (6234567, 0, "= 6,234,567"),
+        (123456789, 0, "= 123,456,789"),
+        (0, 0, "= 0"),
         (1.2347e-9, 2.5e-11, "1.235e−9 ± 2.5e−11"),
         (6.02e23, 1.5e21, "6.02e23 ± 1.5e21"),
-        (1234.567, 0, "= 1234.567"),
+        (1234.567, 0, "= 1,234.567"),
         (1 / 3, 0, "= 0.3333"),
     ],
 )
 def test_estimates_have_the_digits_that_matter(mean, sd, written):
     assert wording.estimate(mean, sd) == written
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "written"),
+    [
+        (0, 1.6e7, "0 5,000,000 10,000,000 15,000,000"),
+        (0, 16000, "0 5,000 10,000 15,000"),
+        (1850, 2010, "1850 1900 1950 2000"),
+        (0, 1.6e12, "0 5e11 1e12 1.5e12"),
+        (0, 1.6e-4, "0.00000 0.00005 0.00010 0.00015"),
+        (0, 1.6e-5, "0 5e−6 1e−5 1.5e−5"),
+    ],
+)
+def test_an_axis_has_one_style(low, high, written):
+    assert [words for _, words in Scale(low, high, 0, 320).ticks(100)] == written.split()
 
 
 def test_a_percentage_is_never_rounded_to_nothing_or_everything():

@@ -116,9 +116,39 @@ def test_what_is_not_yet_known_is_hatched_only_beside_data():
     assert of_class(prior, "hatch") == of_class(prior, "diagnostic") == []
 
 
-def test_an_observed_parent_is_solid_even_after_an_unobserved_one():
-    analysis = diagrams.simulated({"hidden": [], "seen": [], "child": ["hidden", "seen"]}, ["seen"])
-    assert len(of_class(nodes(draw(analysis, view="parents"))["child"], "hatch")) == 1
+def test_a_step_that_rests_on_an_unobserved_parent_is_hatched():
+    picture = draw(diagrams.difference(), view="parents")
+    c = nodes(picture)["C"]
+    assert len(of_class(c, "hatch")) == 2
+    assert texts(c)[-1] == "100% if parents known"
+    assert tip(of_class(c, "sector")[1]) == "B on C: would resolve 98% after 'A', if that were known"
+    (arc,) = (arc for arc in of_class(parse(picture), "arc") if arc.get("data-parent") == "B")
+    assert "alone): resolves 2.5%" in tip(arc) and "parents): would resolve 98%" in tip(arc)
+    leaving, arriving = (flow.get("fill") for flow in of_class(arc, "flow"))
+    assert leaving == of_class(arc, "line")[0].get("stroke") != arriving
+
+
+def test_an_observed_parent_is_solid_before_an_unobserved_one():
+    analysis = diagrams.simulated({"seen": [], "hidden": [], "child": ["seen", "hidden"]}, ["seen"])
+    child = nodes(draw(analysis, view="parents"))["child"]
+    assert len(of_class(child, "hatch")) == 1
+    assert [words.split("% ")[1] for words in texts(child)[2:]] == ["by parents", "if all known"]
+
+
+def test_an_observed_parent_that_adds_nothing_is_still_known():
+    stated = {"a": {"mean": 0, "var": 1}, "b": {"mean": 0, "var": 1}, "c": {"coef": {"a": 1, "b": 0}, "noise_var": 1}}
+    picture = draw(diagrams.stated(stated, {"a": 1, "b": 1}), view="parents")
+    assert "b on c: resolves 0%" in picture.svg and "would" not in picture.svg
+
+
+@pytest.mark.parametrize("view", ["parents", "evidence"])
+def test_a_scattered_sample_has_a_badge(view):
+    analysis = diagrams.scattered_sample()
+    drawn = nodes(draw(analysis, view=view))
+    assert ("stage_table" in vars(analysis.passes)) == (view == "evidence")
+    (flag,) = analysis.warnings
+    assert [name for name, node in drawn.items() if of_class(node, "warning")] == ["c"]
+    assert f"Warning\n{flag.message}" in map(tip, drawn["c"])
 
 
 def test_observed_nodes_are_marked(glucose):

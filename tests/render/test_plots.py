@@ -26,7 +26,41 @@ def test_a_wheel_is_filled_to_the_canonical_resolutions(glucose):
     assert second / first == pytest.approx(resolutions[1] / resolutions[0], rel=0.02)
     ratios = [float(shading.get("data-size-ratio")) for shading in of_class(root, "diagnostic")]
     assert ratios == pytest.approx(glucose["G"].canonical_size_ratios, rel=1e-5)
-    assert "1.01\xa0G0 −\xa00.114\xa0G2" in texts(root)
+    assert "1.01 × G0 − 0.114 × G2" in [words.replace("\xa0", " ") for words in texts(root)]
+
+
+def test_a_wheel_tells_numbered_elements_from_their_coefficients():
+    picture = wheel(diagrams.stated({"q": {"elements": [60, "61-64"], "mean": 0, "var": [[4, 0], [0, 4]]}}), "q")
+    terms = {words.replace("\xa0", " ") for words in texts(parse(picture)) if "×" in words}
+    assert terms == {"0.5 × q[60]", "0.5 × q[61-64]"}
+
+
+def test_rows_of_different_scales_have_an_axis_each():
+    def lengths(picture):
+        bars = (row.findall(f"{SVG}path")[-1] for row in of_class(parse(picture), "interval"))
+        return [np.ptp(path_points(bar.get("d")).real) for bar in bars]
+
+    nodes = {"inflation": {"mean": 0.04, "sd": 0.015}, "loss": {"mean": 1.2e11, "sd": 1.5e10}}
+    mixed = diagrams.stated(nodes | {"seen": {"coef": {"inflation": 1}, "noise_sd": 0.01}}, {"seen": 0.04})
+    own = intervals(mixed)
+    assert min(lengths(own)) > 100 and faults(own) == []
+    assert "own scale" in own.title and {"0.04", "120,000,000,000"} <= set(texts(parse(own)))
+    first = of_class(parse(own), "interval")[0].find(f"{SVG}circle")
+    (tick,) = (text for text in parse(own).iter(f"{SVG}text") if text.text == "0.04")
+    assert first.get("cx") == of_class(parse(own), "reading")[0].get("cx") == tick.get("x")
+    assert min(lengths(intervals(mixed, scale="shared"))) < 1
+    assert min(lengths(intervals(mixed, x_label="Pounds"))) < 1
+
+
+def test_rows_of_like_scales_share_an_axis_unless_asked():
+    assert ["own scale" in intervals(diagrams.hierarchy(5), scale=s).title for s in (None, "own")] == [False, True]
+
+
+@pytest.mark.parametrize("names", [None, ["c"]])
+def test_intervals_mark_a_scattered_sample(names):
+    analysis = diagrams.scattered_sample()
+    (body,) = of_class(parse(intervals(analysis, names)), "body")
+    assert [tip(mark) for mark in body if of_class(mark, "warning")] == [analysis.warnings[0].message]
 
 
 def test_a_wheel_lists_only_the_resolved_directions_of_a_large_node():
@@ -130,6 +164,8 @@ def test_curves():
         (lambda a: intervals(a, ["G"], observed=["D0", "D2"]), "one node for each"),
         (lambda a: intervals(a, ["G"], x=[1, 2, 3]), "list of 2 numbers"),
         (lambda a: intervals(a, style="dots"), "'band' or 'rows'"),
+        (lambda a: intervals(a, scale="log"), "'shared' or 'own'"),
+        (lambda a: intervals(a, style="band", scale="own"), "A band has one scale"),
         (lambda a: curves([1, 2], {"a": [1, np.inf]}), "'a' must be finite"),
         (lambda a: curves([1, 2], {}), "no series"),
     ],

@@ -6,6 +6,7 @@ import pytest
 from render import diagrams
 
 import bldiagram as bl
+from bldiagram.render.parts.wording import percent
 from bldiagram.render.report import report
 
 SHOWN = ".view:not([hidden])"
@@ -106,6 +107,55 @@ def test_warnings_are_ranked_and_lead_to_their_nodes(page, show, nile):
     x, y = middle(ring(page, nile.warnings[0].node))
     canvas = page.locator("#canvas").bounding_box()
     assert 0 < x - canvas["x"] < canvas["width"] and 0 < y - canvas["y"] < canvas["height"]
+
+
+def test_a_panel_agrees_with_a_ring_that_has_a_baseline(page, show, nile):
+    show(nile, around="level_1899", radius=1)
+    page.select_option("#find", label="level_1899")
+    since, whole = page.locator("#details h3").all_inner_texts()[:2]
+    assert nile.stages[0].name in since and "prior" in whole
+    rows = page.locator("#details table").nth(1).locator("tbody tr")
+    table = dict(text.split("\t")[:2] for text in rows.all_inner_texts())
+    sectors = page.locator(f'{SHOWN} .node[data-name="level_1899"] .sector').all()
+    assert sectors and rows.first.get_attribute("data-after") == "2"
+    for sector in sectors:
+        assert table[sector.get_attribute("data-source")] == percent(float(sector.get_attribute("data-resolution")))
+
+
+def test_a_panel_says_which_steps_rest_on_unobserved_parents(page, show):
+    show(diagrams.difference())
+    page.select_option("#find", label="C")
+    assert "B\t98% if known" in page.inner_text("#details")
+
+
+def test_a_scattered_sample_is_listed(page, show):
+    show(diagrams.scattered_sample())
+    page.click("#warnings >> text=The members of 'c'")
+    assert page.inner_text("#details h2") == "c"
+
+
+def test_the_keyboard_keeps_its_place(page, show, glucose):
+    show(glucose, view="evidence")
+    for button, stage in (("earlier", "0"), ("later", "2")):
+        page.focus(f"#{button}")
+        for _ in range(4):
+            page.keyboard.press("Enter")
+        assert (page.evaluate("document.activeElement.id"), page.input_value("#stage")) == (button, stage)
+    page.select_option("#find", label="G")
+    page.locator("#details .link", has_text="D2").press("Enter")
+    assert (page.evaluate("document.activeElement.id"), page.inner_text("#details h2")) == ("details", "D2")
+
+
+def test_a_tall_picture_opens_at_its_top_and_as_wide_as_the_canvas(page, show, nile):
+    show(nile)
+    canvas, paper = page.locator("#canvas").bounding_box(), page.locator(f"{SHOWN} .paper")
+    opened = paper.bounding_box()
+    assert [opened[key] for key in ("x", "y", "width")] == pytest.approx(
+        [canvas[k] for k in ("x", "y", "width")], abs=1
+    )
+    assert opened["height"] > canvas["height"]
+    page.click("#fit")
+    assert paper.bounding_box()["height"] == pytest.approx(canvas["height"], abs=1)
 
 
 def test_names_stay_text(page, show):

@@ -104,10 +104,9 @@ def _step(sector: Sector) -> ParentStep:
 
 def flows(sector: Sector) -> tuple[str, str]:
     step = _step(sector)
-    known = step.leaving.size is not None
     return (
-        f"Leaving (this parent alone): {wording.describe(step.leaving, known)}",
-        f"Arriving (after the other parents): {wording.describe(step.arriving, known)}",
+        f"Leaving (this parent alone): {wording.describe(step.leaving)}",
+        f"Arriving (after the other parents): {wording.describe(step.arriving)}",
     )
 
 
@@ -116,15 +115,14 @@ def length_needed(sectors: Collection[Sector], boxes: bool) -> float:
     return (glyphs.BOX_LENGTH + 36 if boxes else 40) + 20 * beads
 
 
-def _box(sector: Sector, theme: Theme) -> str:
-    step = _step(sector)
+def _box(sector: Sector, has_data: bool, theme: Theme) -> str:
+    step, halves = _step(sector), []
     colour = MUTED if theme.grey else theme.colour(sector.key)
-    colour = tint(colour, 0.45) if sector.hatched else colour
-    halves = zip((step.leaving, step.arriving), flows(sector), ("leaving", "arriving"), strict=True)
-    return "".join(
-        svg.tag("g", glyphs.box_half(side, sector.measure(flow), flow.size_ratio, colour, theme), tip=tip, class_=kind)
-        for side, (flow, tip, kind) in enumerate(halves)
-    )
+    for side, (flow, tip) in enumerate(zip((step.leaving, step.arriving), flows(sector), strict=True)):
+        fill = tint(colour, 0.45) if has_data and flow.size is None else colour
+        half = glyphs.box_half(side, sector.measure(flow), flow.size_ratio, fill, theme)
+        halves.append(svg.tag("g", half, tip=tip, class_="arriving" if side else "leaving"))
+    return "".join(halves)
 
 
 def add_beads(arrows: Iterable[Arrow], correlations: bool, theme: Theme, space: Space) -> None:
@@ -140,8 +138,8 @@ def add_beads(arrows: Iterable[Arrow], correlations: bool, theme: Theme, space: 
             arrow.add_bead(mark, glyphs.TAG_RADIUS, space, at_head=False)
 
 
-def add_boxes(arrows: Iterable[Arrow], theme: Theme, space: Space) -> bool:
+def add_boxes(arrows: Iterable[Arrow], has_data: bool, theme: Theme, space: Space) -> bool:
     """Whether every box found a place. Short arcs have the fewest places, so they choose first."""
     ordered = sorted(arrows, key=lambda arrow: len(arrow.points))
-    placed = [arrow.add_box(_box(arrow.sector, theme), space) for arrow in ordered if arrow.sector]
+    placed = [arrow.add_box(_box(arrow.sector, has_data, theme), space) for arrow in ordered if arrow.sector]
     return all(placed)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from bldiagram.errors import DiagramError, listing, suggestion
 from bldiagram.model.drawing import DrawingOptions, View
+from bldiagram.model.flags import sample_flags
 from bldiagram.model.records import Outline, ParentStep, Step
 from bldiagram.model.results import against_baseline
 from bldiagram.render.dot import Arc
@@ -106,10 +107,15 @@ def _estimates(node: "NodeResult") -> list[str]:
     return [f"{name}: {value}".replace(": =", " =") for name, value in zip(node.elements, values, strict=True)]
 
 
-def _resolved(sectors: Sequence[Sector], by: str) -> list[str]:
+def _resolved(sectors: Sequence[Sector], by: str, view: View) -> list[str]:
     known, promised = ([sector.extent for sector in sectors if sector.hatched == hatched] for hatched in (False, True))
     lines = [f"{wording.percent(sum(known))} {by}"] if known else []
-    return lines + [f"{'+' * bool(known)}{wording.percent(sum(promised))} if known"] * (sum(promised) >= 0.0005)
+    condition = "if known" if view == "evidence" else "if all known" if known else "if parents known"
+    return lines + [f"{'+' * bool(known)}{wording.percent(sum(promised))} {condition}"] * (sum(promised) >= 0.0005)
+
+
+def _proviso(unknown: Sequence[str]) -> str:
+    return f" after {listing(unknown, 3)}, if {'those' if len(unknown) > 1 else 'that'} were known" if unknown else ""
 
 
 class _Reader:
@@ -126,6 +132,7 @@ class _Reader:
         self.stages = {stage.name: (place, stage) for place, stage in stages}
         self.entered = {name: place for place, stage in stages for name in stage.nodes}
         self.last_stage = max((place for place, stage in stages if not stage.planned), default=None)
+        self.scattered = {flag.node: flag.message for flag in sample_flags(results.passes)}
         # A few parents get a colour each. With more, a colour stands for a place in the order of a node's parents.
         parents = dict.fromkeys(parent for name in shown.parents for parent in results.outline.parents[name])
         children = sum(bool(results.outline.parents[name]) for name in shown.parents)
@@ -135,9 +142,10 @@ class _Reader:
     def _sectors(self, node: "NodeResult") -> list[Sector]:
         steps: Sequence[Step] = node.stages if self.view == "evidence" else node.parents
         theme, sectors, start = theme_of(self.options), [], 0.0
+        unknown: list[str] = []  # the parents so far that are not observed
         for index, step in enumerate(steps):
             if isinstance(step, ParentStep):
-                key, stage, known = self.own_colours.get(step.source, index), None, step.leaving.size is not None
+                key, stage, known = self.own_colours.get(step.source, index), None, step.size is not None
                 source = label_of(self.whole.outline, step.source)
                 self.keys[key] = source if self.own_colours else wording.ordinal(index + 1), False
                 numbered = theme.numbers(max(len(steps), len(self.own_colours)))
@@ -148,7 +156,10 @@ class _Reader:
                 numbered = theme.numbers(len(self.stages))
             measure = attrgetter("element_resolution" if self.options.get("ring") == "elements" else "resolution")
             extent = min(max(measure(step), 0.0), 1 - start)
-            tip = f"{source} on {label_of(self.whole.outline, node.name)}: {wording.describe(step, known)}"
+            tip = f"{source} on {label_of(self.whole.outline, node.name)}: {wording.describe(step)}"
+            tip += "" if known else _proviso(unknown)
+            if self.has_data and isinstance(step, ParentStep) and step.leaving.size is None:
+                unknown.append(source)
             if self.options.get("ring") == "elements":
                 tip += f"; mean element resolution {wording.percent(extent)}"
             sectors.append(Sector(step, key, start, extent, self.has_data and not known, numbered, tip, stage, measure))
@@ -159,11 +170,15 @@ class _Reader:
         node, overall = self.results[name], self.whole[name]
         sectors, label = self._sectors(node), label_of(self.whole.outline, name)
         observed = statistics.fmean(overall.observed.tolist())
-        estimates, resolved = _estimates(overall), _resolved(sectors, self.verb)
+        estimates, resolved = _estimates(overall), _resolved(sectors, self.verb, self.view)
         warned = [sector for sector in sectors if sector.step.warning]
         surprises = [sector.tip for sector in warned]
         if node.residual.warning:
             surprises.append(f"Residual: {wording.describe(node.residual)}")
+        onsets = [sector.stage for sector in warned]
+        if name in self.scattered:
+            surprises.append(self.scattered[name])
+            onsets.append(self.entered.get(name))
         facts = [name if label == name else f"{label} ({name})", *(estimates or [f"{len(node.elements):,} elements"])]
         facts += [*resolved, "observed" if observed == 1 else "partly observed" if observed else ""]
         goes_without_saying = not node.rank or (observed == 1 and self.view == "evidence")
@@ -176,7 +191,7 @@ class _Reader:
             observed,
             self.entered.get(name),
             "\n".join(surprises),
-            warned[0].stage if warned else self.last_stage,
+            min(filter(None, onsets), default=self.last_stage),
             estimates + resolved * (not goes_without_saying) if self.numbers else (),
         )
 

@@ -11,6 +11,10 @@ from bldiagram.render.parts.page import Entry, Legend
 from bldiagram.render.parts.theme import INK, MUTED, PAPER, RULE, Theme
 
 _INNER, _OUTER = 8.5, 14.0
+_HATCHED = {
+    "stage": "Hatched: what a planned stage would resolve, if known.",
+    "parent": "Hatched: what a parent would resolve, if it and those before it were all known.",
+}
 
 
 def ring_sample(theme: Theme, key: int = 0, hatched: bool = False) -> str:
@@ -32,7 +36,7 @@ def shading_notes(theme: Theme) -> list[Entry]:
 
 
 def warning_note(theme: Theme) -> Entry:
-    return Entry(glyphs.badge(theme), "Warning: a change so large that beliefs or data need a second look.")
+    return Entry(glyphs.badge(theme), "Warning: a surprise so large that beliefs or data need a second look.")
 
 
 def correlation_note(source: str, others: str) -> Entry:
@@ -77,8 +81,7 @@ def _notes(content: Content, options: DrawingOptions, boxes: bool, correlations:
         f"Ring: {whole}. Each {source} fills the share it resolves, anticlockwise from 3\xa0o'clock.",
     )
     if hatched := [sector for face in faces for sector in face.sectors if sector.hatched]:
-        unknown = "a planned stage" if content.view == "evidence" else "an unobserved parent"
-        yield Entry(ring_sample(theme, hatched[0].key, True), f"Hatched: what {unknown} would resolve, if known.")
+        yield Entry(ring_sample(theme, hatched[0].key, True), _HATCHED[source])
     if observed := {face.observed == 1 for face in faces if face.observed}:
         words = "Heavy outline: observed." + " Dashed: only in part." * (False in observed)
         yield Entry(svg.circle(0, 12, fill=PAPER, stroke=INK, stroke_width=2.2), words)
@@ -90,7 +93,7 @@ def _notes(content: Content, options: DrawingOptions, boxes: bool, correlations:
         )
         yield from shading_notes(theme)
     if boxes:
-        shading = " Thin bar: shaded as a wedge." * content.has_data
+        shading = " Thin bar: shaded as a wedge." * content.has_data + " Pale: if known." * bool(hatched)
         yield Entry(
             _box_sample(theme, content.has_data),
             f"Arc box: what the parent resolves alone (tail half) and after the others (head half).{shading}",

@@ -68,7 +68,7 @@ class Scene:
         verge = self.boxes * glyphs.BOX_WIDTH / 1.5
         self._places = labels.place(self._labels, centres, self._near, self._far, room.label_side, verge, space)
         arcs.add_beads(self._arrows.values(), self._correlations, self._theme, space)
-        return not self.boxes or arcs.add_boxes(self._arrows.values(), self._theme, space)
+        return not self.boxes or arcs.add_boxes(self._arrows.values(), self._content.has_data, self._theme, space)
 
     def _arc(self, arc: Arc) -> str:
         arrow, tip = self._arrows[arc], " → ".join(self._content.faces[name].label for name in arc)

@@ -44,7 +44,15 @@ class Scale:
         power = 10.0 ** math.floor(math.log10(rough))
         step = next(power * multiple for multiple in (1, 2, 5, 10) if power * multiple >= 0.8 * rough)
         values = [step * i for i in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
-        return [(float(self(value)), wording.to_precision(value, step, digits=1)) for value in values]
+        written = wording.in_one_style(values, step, digits=1, grouped=wording.needs_commas(values))
+        return [(float(self(value)), words) for value, words in zip(values, written, strict=True)]
+
+    def ticks_abreast(self, spacing: float, whole: bool = False) -> list[tuple[float, str]]:
+        """Ticks for a level axis, where long figures need more room."""
+        ticks = self.ticks(spacing, whole)
+        needed = 10 + max((text_width(words, TICK_SIZE) for _, words in ticks), default=0)
+        crowded = len(ticks) > 1 and ticks[1][0] - ticks[0][0] < needed
+        return self.ticks_abreast(1.3 * spacing, whole) if crowded else ticks
 
 
 def number_row(values: ArrayLike, what: str, length: int | None = None, missing: bool = False) -> Floats:

@@ -4,6 +4,8 @@ const byId = (id) => document.getElementById(id);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const canvas = byId("canvas"), details = byId("details"), stage = byId("stage");
 const hint = [...details.childNodes];
+const LEGIBLE = 0.7; // pixels to a unit of the picture
+const opened = new Set();
 let picture, selected = "", playing;
 
 // Each node and arc is a button for the panel that has the same names.
@@ -44,8 +46,17 @@ function zoom(wanted, [x, y] = middleOf(canvas)) {
 function fit() {
   picture.setAttribute("viewBox", `0 0 ${picture.getAttribute("width")} ${picture.getAttribute("height")}`);
 }
+// A tall picture that would be too small to read opens at its top, as wide as the canvas.
+function fitWidthIfTall() {
+  const box = picture.viewBox.baseVal, frame = canvas.getBoundingClientRect();
+  const scale = Math.min(frame.width / box.width, 1);
+  if (!(pixelsPerUnit() < Math.min(LEGIBLE, scale))) return;
+  box.x = (box.width - frame.width / scale) / 2;
+  box.width = frame.width / scale;
+  box.height = frame.height / scale;
+}
 function reveal(item) {
-  if (pixelsPerUnit() < 0.7) zoom(0.7 / pixelsPerUnit(), middleOf(item));
+  if (pixelsPerUnit() < LEGIBLE) zoom(LEGIBLE / pixelsPerUnit(), middleOf(item));
   const [x, y] = middleOf(item), frame = canvas.getBoundingClientRect(), [midX, midY] = middleOf(canvas);
   const inView = Math.abs(x - midX) < frame.width * 0.42 && Math.abs(y - midY) < frame.height * 0.42;
   if (!inView) pan(midX - x, midY - y);
@@ -55,15 +66,17 @@ function revealSelected() {
   if (item) reveal(item);
 }
 
+const atLastStage = () => stage.selectedIndex === stage.length - 1;
 function showStage() {
   const last = Number(stage.value);
   for (const mark of all("[data-stage]", canvas)) mark.classList.toggle("later", Number(mark.dataset.stage) > last);
   for (const row of all("[data-after]", details)) row.classList.toggle("selected", row.dataset.after === stage.value);
-  byId("earlier").disabled = stage.selectedIndex === 0;
-  byId("later").disabled = stage.selectedIndex === stage.length - 1;
+  // A button that was really disabled would drop the keyboard's focus.
+  byId("earlier").setAttribute("aria-disabled", stage.selectedIndex === 0);
+  byId("later").setAttribute("aria-disabled", atLastStage());
 }
 function goToStage(index) {
-  stage.selectedIndex = index;
+  stage.selectedIndex = Math.max(0, Math.min(index, stage.length - 1));
   showStage();
 }
 function stop() {
@@ -76,7 +89,7 @@ function play() {
   goToStage(0);
   playing = setInterval(() => {
     goToStage(stage.selectedIndex + 1);
-    if (byId("later").disabled) stop();
+    if (atLastStage()) stop();
   }, 900);
 }
 
@@ -85,6 +98,8 @@ function showView(name) {
   for (const view of all(".view")) view.hidden = view.dataset.view !== name;
   picture = canvas.querySelector(".view:not([hidden]) > svg");
   byId("stepper").hidden = name !== "evidence";
+  if (!opened.has(name)) fitWidthIfTall();
+  opened.add(name);
   revealSelected();
 }
 
@@ -109,6 +124,7 @@ byId("find").onchange = ({ target }) => { select(target.value); revealSelected()
 document.querySelector("aside").onclick = ({ target }) => {
   if (!target.dataset.panel) return;
   select(target.dataset.panel);
+  if (!target.isConnected) details.focus(); // the link went with the old panel
   revealSelected();
 };
 

@@ -46,20 +46,20 @@ def beliefs(node: "NodeResult") -> str:
     return table(("Expectation ± sd", *BELIEF_COLUMNS), rows) + left_out(len(node.elements), MOST_ROWS, "element")
 
 
-def step_row(heading: str, step: Step, **attributes: Value) -> str:
+def step_row(heading: str, step: Step, has_data: bool, **attributes: Value) -> str:
     ratio = "–" if step.size_ratio is None else wording.ratio(step.size_ratio) + " (warning)" * step.warning
     correlation = "–" if step.path_correlation is None else wording.signed(step.path_correlation)
-    cells = wording.percent(step.resolution), ratio, correlation
+    cells = wording.percent(step.resolution) + " if known" * (has_data and step.size is None), ratio, correlation
     return row(heading, cells, class_="flagged" if step.warning else None, **attributes)
 
 
-def flows(step: ParentStep) -> str:
+def flows(step: ParentStep, has_data: bool) -> str:
     readings = (
         ("Leaving: on its own", step.leaving),
         ("In the ring: in its turn", step),
         ("Arriving: after the others", step.arriving),
     )
-    return table(("Flow", *STEP_COLUMNS), (step_row(heading, flow) for heading, flow in readings))
+    return table(("Flow", *STEP_COLUMNS), (step_row(heading, flow, has_data) for heading, flow in readings))
 
 
 def overview(results: "Results") -> str:
