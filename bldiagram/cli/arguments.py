@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bldiagram.errors import DiagramError
+from bldiagram.errors import DataError, DiagramError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from bldiagram.analysis import Analysis
     from bldiagram.diagram import Diagram
     from bldiagram.files.documents import Document
@@ -64,8 +66,12 @@ def pairs_option(*flags: str, metavar: str, parse: Callable[[str], Any], help: s
 
 def _values(text: str) -> Any:
     from bldiagram.files.cells import is_missing
+    from bldiagram.files.yaml_text import LEADING_ZERO, split_number
 
-    values = [None if is_missing(item) else float(item) for item in text.strip("[]").split(",")]
+    items = text.strip("[]").split(",")
+    if any(map(LEADING_ZERO.match, items[1:])):
+        raise click.BadParameter(split_number(text))
+    values = [None if is_missing(item) else float(item) for item in items]
     return values[0] if len(values) == 1 else values
 
 
@@ -84,30 +90,34 @@ class Job:
     ignore: list[str] | None
     stages: dict[str, list[str]]
     allow_outside: bool
-    check_data: bool = field(default=False, init=False)
+    is_check: bool = field(default=False, init=False)
 
     @functools.cached_property
     def document(self) -> "Document":
         from bldiagram.files.documents import read
 
-        return read(self.model, allow_outside=self.allow_outside, check_data=self.check_data)
+        check_data = self.is_check and self.data is None and not self.no_data and not self.ignore
+        return read(self.model, allow_outside=self.allow_outside, check_data=check_data, thorough=self.is_check)
 
     @functools.cached_property
     def diagram(self) -> "Diagram":
         """With the data and stages of the call in place of its own."""
         from bldiagram.diagram import Diagram
-        from bldiagram.files.data import overlaid, read_data_table
+        from bldiagram.files.data import read_data_table
+        from bldiagram.files.names import Names
+        from bldiagram.files.overlays import overlaid, without
+        from bldiagram.files.tables import NESTED_FORMATS
 
         diagram, ignore = Diagram._from_document(self.document), self.ignore or []
         if self.data is not None:
-            diagram.data, stages = read_data_table(self.data, diagram._model, ignore)
+            diagram.data, stages = read_data_table(self.data, diagram._model, ignore, strict=True)
             diagram.stages = stages or diagram.stages
-        elif self.no_data:
-            diagram.data = {}
         elif ignore:
-            within = dict.fromkeys(name for name in ignore if name not in diagram.data)
-            rest = {name: value for name, value in diagram.data.items() if name not in ignore}
-            diagram.data = overlaid(diagram._model, rest, within)
+            Names(diagram._model, ignore, strict=True).check_ignored(diagram.data)
+        if self.no_data:
+            diagram.data = {}
+        elif ignore and (self.data is None or self.data.suffix.lower() in NESTED_FORMATS):
+            diagram.data = without(diagram._model, diagram.data, ignore)
         if self.observe:
             diagram.data = overlaid(diagram._model, diagram.data, self.observe)
         diagram.stages = self.stages or diagram.stages
@@ -116,8 +126,22 @@ class Job:
     def analysis(self) -> "Analysis":
         """What is not the model file's own is passed in, so that its faults are not placed in that file."""
         diagram, own = self.diagram, self.document
-        data = None if diagram.data is own.data else diagram.data
-        return diagram.adjust(data, None if diagram.stages is own.stages else diagram.stages)
+        if diagram.stages is own.stages:
+            return diagram.adjust(None if diagram.data is own.data else diagram.data)
+        try:
+            return diagram.adjust(diagram.data, diagram.stages)
+        except DataError as error:
+            if diagram.data is own.data and error.stage is None and error.node in own.data:
+                raise own.located(error) from None
+            raise
+
+    def cases(self, table: Path, id_column: str | None, nodes: list[str] | None) -> "pd.DataFrame":
+        from bldiagram.files.data import read_cases
+        from bldiagram.methods.many import adjust_many
+        from bldiagram.model.snapshot import Snapshot
+
+        read = functools.partial(read_cases, id=id_column, ignore=self.ignore or (), strict=True)
+        return adjust_many(Snapshot(self.document.store), table, read, nodes, None)
 
     def protect(self, output: Path | None, *others: Path | None) -> None:
         """Refuse to write over a file that the command reads."""

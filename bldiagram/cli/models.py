@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from bldiagram.cli.arguments import Job, check_suffix, emit, names_option, output_option, with_job
-from bldiagram.errors import DiagramError, listing
+from bldiagram.errors import DataError, DiagramError, listing
 
 _MOST_PRINTED = 200
 
@@ -16,15 +16,20 @@ _MOST_PRINTED = 200
 @click.option("--covariances", is_flag=True, help="Print the prior means and covariances that the graph implies.")
 @names_option("--nodes", help="Print them for these nodes or elements only.")
 def check(job: Job, covariances: bool, nodes: list[str] | None) -> None:
-    """Check a model and its data, and list every fault."""
+    """Check a model and its data, and list the model's faults together."""
+    from bldiagram.files.sources import read_bytes
     from bldiagram.files.text import harmless, moments_text, summary_text
 
-    job.check_data = job.data is None and not job.no_data and not job.ignore
+    job.is_check = True
     store = job.document.store
     opening = f"{harmless(str(job.model))} has {summary_text(store)}"
     if store.unstated and not (covariances or nodes):
         waiting = [name for name in store.unstated if name not in store.drafts]
-        emit(f"{opening}. Its structure is sound, but beliefs are still missing for {listing(waiting)}.")
+        unchecked = ""
+        if job.data is not None:
+            read_bytes(job.data, DataError)
+            unchecked = " Until they are stated, the data cannot be checked."
+        emit(f"{opening}. Its structure is sound, but beliefs are still missing for {listing(waiting)}.{unchecked}")
         return
     has_data, prior = job.analysis().has_data, job.diagram.adjust({}, {}).beliefs
     parts = [f"{opening}. Its beliefs are coherent{', and the data can be used' * has_data}."]

@@ -32,17 +32,17 @@ def _emit_json(content: Any, output: Path | None) -> None:
 
 def _emit_frame(frame: "pd.DataFrame", form: str, output: Path | None) -> None:
     from bldiagram.files.frames import write_table
-    from bldiagram.files.text import table_text
+    from bldiagram.files.text import columns_text
 
     if form == "table" and output is not None:
         write_table(frame, output)
         return
     columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items()]
-    header, rows = list(map(str, frame.columns)), zip(*columns, strict=True)
+    header = list(map(str, frame.columns))
     if form == "json":
-        _emit_json([dict(zip(header, row, strict=True)) for row in rows], output)
+        _emit_json([dict(zip(header, row, strict=True)) for row in zip(*columns, strict=True)], output)
     else:
-        emit(table_text(header, rows))
+        emit(columns_text(header, columns))
 
 
 @click.command()
@@ -70,8 +70,7 @@ def adjust(
         raise click.UsageError("--cases cannot go with --data, --observe, --stage or --table.")
     job.protect(output, cases)
     if cases is not None:
-        job.no_data = True
-        _emit_frame(job.diagram.adjust_many(cases, id_column, nodes, ignore=job.ignore or ()), form, output)
+        _emit_frame(job.cases(cases, id_column, nodes), form, output)
         return
     analysis = job.analysis()
     chosen = {name: analysis[name] for name in nodes or ()}

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from bldiagram.errors import DataError, listing, suggestion
 from bldiagram.files.cells import folded, is_missing, is_number
 from bldiagram.files.faults import Fault, read_content
 from bldiagram.files.grids import as_text
+from bldiagram.files.limits import MAX_LINES_ABOVE_HEADER
 from bldiagram.files.names import Names
 from bldiagram.files.sources import FilePath, suffix_of
 from bldiagram.files.tables import NESTED_FORMATS, Table, is_frame, named_columns, open_table
@@ -36,10 +37,10 @@ _MANY_CASES = "For a case in each row, use --cases, or adjust_many in Python"
 
 
 def read_data_table(
-    source: Any, model: Snapshot, ignore: Iterable[str] = ()
+    source: Any, model: Snapshot, ignore: Iterable[str] = (), *, strict: bool = False
 ) -> tuple[dict[str, Any], StageLists | None]:
-    """Values by node, and the stages if the source has any."""
-    names = Names(model, ignore)
+    """Values by node, and the stages if the source has any. If `strict`, all that is ignored must be there."""
+    names = Names(model, ignore, strict=strict)
     with without_collection():
         if isinstance(source, str | os.PathLike) and suffix_of(source) in NESTED_FORMATS:
             return _from_nested_file(source, names)
@@ -52,6 +53,7 @@ def read_data_table(
             raise DataError(f"{table.name} has no row of values below its header.")
         name_column = next((name for name in _NAME_COLUMNS if table.has(name) and name not in model.index), None)
         if name_column and table.has("value"):
+            names.check_ignored(chain(table.header, table.texts(table.find(name_column))))
             return _from_list(table, table.find(name_column), names)
         return _from_rows(table, names), None
 
@@ -75,6 +77,7 @@ def _from_nested_file(path: FilePath, names: Names) -> tuple[dict[str, Any], Sta
     given, stages = (content.get("data") or {}, content.get("stages")) if wrapped else (content, None)
     if not isinstance(given, dict):
         raise DataError(f"{path} must map names to values, such as {{A: 1.5}}. {_MANY_CASES}.")
+    names.check_ignored(given)
     data = _from_pairs(given.items(), names, str(path))
     if faults := faults + data_faults(names.model, data, stages):
         faults = [f._replace(keys=f.keys[1:]) if not wrapped else f for f in faults]
@@ -122,7 +125,7 @@ def _element(names: Names, name: str, place: Callable[[], str], *, or_node: bool
 def _from_list(table: Table, name_column: int, names: Names) -> tuple[dict[str, Any], StageLists | None]:
     """A row for each value, or for each member of a sample."""
     model, value_column = names.model, table.find("value")
-    stage_column = table.find("stage") if table.has("stage") else None
+    stage_column = table.find("stage") if table.has("stage") and not names.is_ignored("stage") else None
     for column, name in enumerate(table.header):
         if column not in (name_column, value_column, stage_column) and not names.is_ignored(name):
             raise DataError(
@@ -154,6 +157,7 @@ def _from_list(table: Table, name_column: int, names: Names) -> tuple[dict[str, 
 
 
 def _columns_by_element(table: Table, names: Names, but: int | None = None) -> dict[int, int]:
+    names.check_ignored(table.header)
     columns: dict[int, int] = {}
     for column, name in enumerate(table.header):
         if column != but and not names.is_ignored(name):
@@ -171,6 +175,11 @@ def _from_rows(table: Table, names: Names) -> dict[str, Any]:
     model = names.model
     if len(table.header) == 2 and is_number(table.header[1]) and not names.fits(table.header[1]):
         raise DataError(f"{table.name} seems to be a list without a header. Put the line name,value above it.")
+    for column, heading in enumerate(table.header if not any(map(names.fits, table.header)) else ()):
+        if any(names.fits(cell) and not is_number(cell) for cell in table.texts(column)[:MAX_LINES_ABOVE_HEADER]):
+            raise DataError(
+                f"{table.name} seems to be a list, with the names under {heading!r}. Head its columns name,value."
+            )
     columns = _columns_by_element(table, names)
     given = {element: table.numbers(column).tolist() for element, column in columns.items()}
     singles = [e for e in columns if model.names[model.network.owner[e]] not in model.store.samples]
@@ -208,28 +217,6 @@ def _by_node(model: Snapshot, given: Mapping[int, list[float]], *, may_be_means:
     return data
 
 
-def overlaid(model: Snapshot, data: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """The data with some values added or replaced, whether each side names a node or an element."""
-    names, result = Names(model, ()), dict(data)
-    for name, value in changes.items():
-        elements = names.locate(name)
-        node = model.names[model.network.owner[elements[0]]]
-        own = model.locate(node)
-        earlier = {key: result[key] for key in result if key == node or _is_within(names, key, own)}
-        if len(elements) < len(own):
-            values = read_data(model, earlier).values
-            values[elements] = read_data(model, {names.spelling(name): value}).values[elements]
-            value = values[own]
-        for key in earlier.keys() - {node}:
-            del result[key]
-        result[node] = value
-    return result
-
-
-def _is_within(names: Names, name: str, elements: Ints) -> bool:
-    return name not in names.model.index and bool(names.fits(name)) and names.locate(name)[0] in elements
-
-
 @dataclass(frozen=True)
 class Cases:
     """A row of values for each case, and a column for each of `elements`."""
@@ -250,12 +237,16 @@ class Cases:
         return place if self.ids is None else f"{place} ({self.ids.name} {as_text(self.ids.iloc[row])!r})"
 
 
-def read_cases(source: Any, model: Snapshot, id: str | None = None, ignore: Iterable[str] = ()) -> Cases:
+def read_cases(
+    source: Any, model: Snapshot, id: str | None = None, ignore: Iterable[str] = (), *, strict: bool = False
+) -> Cases:
     """A table with a row for each case. The column `id` is carried through as it is."""
-    names = Names(model, ignore)
+    names = Names(model, ignore, strict=strict)
     table = open_table(source, lambda cell: (id is not None and folded(cell) == folded(str(id))) or names.fits(cell))
     id_column = None if id is None else table.find(as_text(id))
     columns = _columns_by_element(table, names, id_column)
+    if id is None:
+        table.refuse_gap()
     chosen = list(columns.values())
     values = _all_numbers(source, chosen) if is_frame(source) else None
     if values is None:

@@ -49,9 +49,13 @@ class Document:
         return fault._replace(keys=self._origins.get(section, {}).get(name, fault.keys))
 
 
-def read(path: FilePath, *, allow_outside: bool = False, check_data: bool = False) -> Document:
-    """Read our YAML or JSON, pgmpy's JSON or pyAgrum's .sem. With `check_data`, data and stages must fit too."""
-    draft = Draft(Folder(Path(path).parent, allow_outside, []), [])
+def read(path: FilePath, *, allow_outside: bool = False, check_data: bool = False, thorough: bool = False) -> Document:
+    """Read our YAML or JSON, pgmpy's JSON or pyAgrum's .sem.
+
+    With `check_data`, data and stages must fit too. If `thorough`, the drawing options must, and the prior has to be
+    small enough to solve.
+    """
+    draft = Draft(Folder(Path(path).parent, allow_outside, []), [], thorough)
     with without_collection():
         if suffix_of(path) == ".sem":
             source = Source(str(path), read_text(path, ModelError), foreign.sem_entries)
@@ -104,9 +108,21 @@ def _built(content: Mapping[str, Any], draft: Draft, source: Source, check_data:
     if check_data and draft.is_whole:
         found = data_faults(Snapshot(store), draft.data, draft.stages) if can_solve else _unknown_names(draft)
         draft.faults += map(document._placed, found)
+    if draft.thorough and draft.is_whole:
+        draft.faults += _drawing_faults(drawing, draft)
     if draft.faults:
         raise source.error(draft.faults)
     return document
+
+
+def _drawing_faults(drawing: Mapping[str, Any], draft: Draft) -> list[Fault]:
+    asked = [("nodes", name) for name in drawing.get("nodes", ())]
+    asked += [("around", drawing["around"])] if "around" in drawing else []
+    unknown = [(key, name) for key, name in asked if name not in draft.specs][:MOST_FAULTS]
+    return [
+        Fault(("drawing", key), f"In drawing.{key}: There is no node named {name!r}.{suggestion(name, draft.specs)}")
+        for key, name in unknown
+    ]
 
 
 def _add_data_file(document: Document, path: Path) -> None:

@@ -1,11 +1,12 @@
 """A model while it is being gathered from the parts of a file, with where each piece came from."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from bldiagram.errors import ModelError
 from bldiagram.files.faults import Fault
-from bldiagram.files.limits import check_size
+from bldiagram.files.limits import check_size, family_sizes
 from bldiagram.files.references import Resolver
 from bldiagram.files.schema import Reference
 from bldiagram.files.sources import Folder
@@ -15,12 +16,17 @@ from bldiagram.model.store import NodeStore
 
 # Where the value that is at fault may be written under another key than the one that the fault names.
 _OTHER_KEYS = {"parents": ("coef", "cov"), "var": ("corr", "sd"), "noise_var": ("corr", "noise_sd")}
+_FIRST_ROWS_ONLY = (
+    " Note that `first` covers only the first rows of the table. To start a series for each unit, make the nodes "
+    "that they start from in another repeat."
+)
 
 
 @dataclass
 class Draft:
     folder: Folder
     faults: list[Fault]
+    thorough: bool = False  # whether to find faults that only a picture, or solving without data, would meet
     specs: dict[str, dict[str, Any]] = field(default_factory=dict)
     data: dict[str, Any] = field(default_factory=dict)
     stages: dict[str, Any] = field(default_factory=dict)
@@ -28,6 +34,7 @@ class Draft:
     origins: dict[str, Keys] = field(default_factory=dict)
     data_origins: dict[str, Keys] = field(default_factory=dict)
     stage_origins: dict[str, Keys] = field(default_factory=dict)
+    lagged: set[Keys] = field(default_factory=set)  # the templates that `first` starts off
     is_whole: bool = True  # if not, some nodes are absent, so a parent that is unknown may yet be right
     set_aside: set[str] = field(default_factory=set)  # nodes whose faults have been noted
     repeated_nodes: int = 0
@@ -39,10 +46,11 @@ class Draft:
         if not (self.is_whole if error.key == "parents" else error.key is None or name not in self.set_aside):
             return
         keys: Keys = () if name is None else self.origins.get(name, ("nodes", name))
+        hint = _FIRST_ROWS_ONLY if error.key == "parents" and keys in self.lagged else ""
         if name in self.specs and error.key:
             candidates = (error.key, *_OTHER_KEYS.get(error.key, ()))
             keys = (*keys, next((key for key in candidates if key in self.specs[name]), error.key))
-        self.faults.append(Fault(keys, str(error), name))
+        self.faults.append(Fault(keys, f"{error}{hint}", name))
 
     def stand_in(self, name: str) -> None:
         """Keep a faulty node's place in the graph. It has no size, so the nodes below it are not judged."""
@@ -52,7 +60,7 @@ class Draft:
 
     def is_within_limits(self) -> bool:
         try:
-            check_size(self.specs)
+            check_size(self.specs, for_prior=self.thorough)
         except ModelError as error:
             self.note(error)
             return False
@@ -73,14 +81,17 @@ class Draft:
                     self.stand_in(name)
                     if len(self.faults) >= MOST_FAULTS or resolver.is_full:
                         return False
-        for name, given in self.data.items():
-            if type(given) is Reference:
-                try:
-                    self.data[name] = resolver.readings(name, given, self.specs.get(name, {}))
-                except ModelError as error:
-                    self.faults.append(Fault(self.data_origins.get(name, ("data", name)), str(error), name))
         if not self.is_within_limits():
             return False
+        referring = {name: given for name, given in self.data.items() if type(given) is Reference}
+        sizes: dict[str, int] = {}
+        with suppress(ModelError):  # a cycle is reported when the model is built
+            sizes.update((name, size) for name, size, _ in (family_sizes(self.specs) if referring else ()))
+        for name, given in referring.items():
+            try:
+                self.data[name] = resolver.readings(name, given, self.specs.get(name, {}), sizes.get(name))
+            except ModelError as error:
+                self.faults.append(Fault(self.data_origins.get(name, ("data", name)), str(error), name))
         for fault in resolver.work_out_kernels():
             self.note(fault)
             self.stand_in(str(fault.node))

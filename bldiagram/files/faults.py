@@ -74,7 +74,7 @@ def _first(pair: tuple[int, str]) -> int:
 def read_content(
     path: FilePath, error: type[DiagramError], takes_text: Callable[[Keys], bool], text_keys: frozenset[str]
 ) -> tuple[Any, Source, list[Fault]]:
-    """Parse a JSON file, or else a YAML file. The faults are its repeated keys."""
+    """Parse a JSON file, or else a YAML file. The faults are those that did not stop the parser."""
     text, is_json = read_text(path, error), suffix_of(path) == ".json"
     source = Source(str(path), text, json_text.entries if is_json else yaml_text.entries)
     try:

@@ -8,7 +8,7 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from bldiagram.errors import DataError
@@ -30,6 +30,7 @@ class Grid:
     rows: list[list[str]]
     numbers: list[int]
     separator: str | None = None  # None for a sheet, whose rows end at their last filled cell
+    emptied: list[int] = field(default_factory=list)  # in text, the numbers of the rows of nothing but separators
 
 
 def read_grids(path: FilePath) -> list[Grid]:
@@ -56,17 +57,19 @@ def _delimited(path: FilePath) -> Grid:
         separator = _separator(text)
     check_cells(path, text.count(separator) + text.count("\n"))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    rows, numbers, line = [], [], 0
+    rows, numbers, emptied, line = [], [], [], 0
     try:
         for row in reader:
             if row and (row[0].strip() or "".join(row).strip()):
                 rows.append(row)
                 numbers.append(line + 1)
+            elif len(row) > 1:
+                emptied.append(line + 1)
             line = reader.line_num
     except csv.Error as fault:
         mend = "Check that each quote is closed, just before a separator"
         raise DataError(f"{path}, row {line + 1}: this is not valid CSV ({fault}). {mend}.") from None
-    return Grid(str(path), rows, numbers, separator)
+    return Grid(str(path), rows, numbers, separator, emptied)
 
 
 def _separator(text: str) -> str:

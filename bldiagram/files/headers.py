@@ -14,12 +14,13 @@ Recogniser = Callable[[str], object]  # true of a name that the caller is lookin
 
 
 def chosen_grid(path: FilePath, wanted: Recogniser | None) -> Grid:
-    """Of a workbook's sheets, the one with numbers and with most of the names that are wanted."""
+    """Of a workbook's sheets, the only one with numbers and with names that are wanted."""
     grids = read_grids(path)
     if len(grids) == 1:
         return grids[0]
     heads = [chain.from_iterable(grid.rows[: 2 * MAX_LINES_ABOVE_HEADER]) for grid in grids]
-    scores = [(header_row(grid, wanted)[1], any(map(is_number, head))) for grid, head in zip(grids, heads, strict=True)]
+    named = [header_row(grid, wanted)[1] > 0 for grid in grids]
+    scores = [(has_names, any(map(is_number, head))) for has_names, head in zip(named, heads, strict=True)]
     best = [grid for grid, score in zip(grids, scores, strict=True) if score == max(scores)]
     if len(best) > 1:
         raise DataError(
@@ -54,6 +55,24 @@ def first_full_row(grid: Grid) -> int:
     counts = Counter(reaches)
     usual = max(counts, key=lambda reach: (counts[reach], reach))
     return next(position for position, reach in enumerate(reaches) if reach >= usual)
+
+
+def first_gap(grid: Grid, start: int, width: int) -> int | None:
+    """The number of the first row, within a table, that may stand for missing values.
+
+    An empty line cannot if there are several columns, as it would have their separators.
+    """
+    first, last = grid.numbers[start], grid.numbers[-1]
+    if len(grid.rows) - start < 3 or last - first < len(grid.rows) - start:
+        return None
+    if grid.separator and width > 1:
+        return next((number for number in grid.emptied if first < number < last), None)
+    rows = zip(grid.rows[start:], grid.numbers[start:], grid.numbers[start + 1 :], strict=False)
+    for row, number, following in rows:
+        after = number + 1 + ("".join(row).count("\n") if grid.separator else 0)
+        if after < following:
+            return after
+    return None
 
 
 def as_columns(grid: Grid, start: int, width: int) -> list[tuple[str, ...]]:

@@ -1,13 +1,15 @@
-"""How large input may be. Each limit is checked before the memory that it guards is taken."""
+"""How large input may be. Each of these limits is checked before the memory that it guards is taken."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from operator import length_hint
 
+from bldiagram.engine.limits import MAX_CLIQUE
 from bldiagram.errors import ModelError
 from bldiagram.model.graph import parents_first
 from bldiagram.model.numbers import StatementError
 from bldiagram.model.statement import Spec, links_of, size_of
+from bldiagram.model.wording import too_dense
 
 MAX_FILE_BYTES = 500_000_000  # of a workbook, once unpacked
 MAX_NESTING = 32
@@ -37,17 +39,30 @@ def size_or_one(spec: Spec, parent_sizes: list[int] | None = None) -> int:
         return 1
 
 
-def check_size(specs: Mapping[str, Spec]) -> None:
-    """A few lines can state a great deal, as a node takes its parent's size and a number stands for a matrix."""
-    blocks = [block for spec in specs.values() for block in (spec.get("coef") or spec.get("cov") or {}).values()]
-    values = chain(blocks, chain.from_iterable(spec.values() for spec in specs.values()))
-    if (len(specs) + len(blocks)) * max(map(length_hint, values), default=0) ** 2 <= MAX_STATED_NUMBERS:
-        return
+def family_sizes(specs: Mapping[str, Spec]) -> Iterator[tuple[str, int, int]]:
+    """Each node, with its size and that of all its parents."""
     parents = {name: [parent for parent in links_of(spec) if parent in specs] for name, spec in specs.items()}
     sizes: dict[str, int] = {}
-    count = 0
     for name in parents_first(parents):
         parent_sizes = [sizes.get(parent, 1) for parent in links_of(specs[name])]
-        sizes[name] = size = size_or_one(specs[name], parent_sizes)
-        count += size * (size + sum(parent_sizes))
+        sizes[name] = size_or_one(specs[name], parent_sizes)
+        yield name, sizes[name], sum(parent_sizes)
+
+
+def check_size(specs: Mapping[str, Spec], *, for_prior: bool = False) -> None:
+    """A few lines can state a great deal, as a node takes its parent's size and a number stands for a matrix.
+
+    The prior has no data to cut the graph, so there each node has to be solved together with its parents.
+    """
+    blocks = [block for spec in specs.values() for block in (spec.get("coef") or spec.get("cov") or {}).values()]
+    values = chain(blocks, chain.from_iterable(spec.values() for spec in specs.values()))
+    largest = max(map(length_hint, values), default=0)
+    may_be_dense = for_prior and largest * (1 + max(map(len, map(links_of, specs.values())), default=0)) > MAX_CLIQUE
+    if (len(specs) + len(blocks)) * largest**2 <= MAX_STATED_NUMBERS and not may_be_dense:
+        return
+    count = 0
+    for name, size, above in family_sizes(specs):
+        count += size * (size + above)
         check_numbers(count, name)
+        if for_prior and size + above > MAX_CLIQUE:
+            raise too_dense(name, size + above)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
-from bldiagram.errors import DataError, UnknownNameError, listing
+from bldiagram.errors import DataError, UnknownNameError, listing, suggestion
 from bldiagram.files.cells import folded
 from bldiagram.model.snapshot import Snapshot
 
@@ -13,8 +13,8 @@ from bldiagram.model.snapshot import Snapshot
 class Names:
     """Case and spacing do not matter where only one name fits."""
 
-    def __init__(self, model: Snapshot, ignore: Iterable[str]) -> None:
-        self.model = model
+    def __init__(self, model: Snapshot, ignore: Iterable[str], *, strict: bool = False) -> None:
+        self.model, self._strict = model, strict
         ignored = [ignore] if isinstance(ignore, str) else list(map(str, ignore))
         self._ignored_names = set(ignored)
         self._ignored_loosely = {folded(name) for name in ignored if len(self.fits(name)) != 1}
@@ -26,6 +26,17 @@ class Names:
             return name in self._ignored_names
         elements = self._located(name)
         return self._ignored_elements.issuperset(elements) if elements else folded(name) in self._ignored_loosely
+
+    def check_ignored(self, labels: Iterable[str]) -> None:
+        """If strict, each name that is set aside must be the model's, or one of a source's labels."""
+        unknown = sorted(name for name in self._ignored_names if self._strict and not self._located(name))
+        known = {folded(label): label for label in labels} if unknown else {}
+        for name in unknown:
+            if folded(name) not in known:
+                if self.fits(name):
+                    self.locate(name)  # which says why it will not do
+                hint = suggestion(name, [*known.values(), *self.model.names, *self._elements])
+                raise DataError(f"--ignore: there is no column, row, node or element named {name!r}.{hint}")
 
     def _located(self, name: str) -> list[int]:
         with suppress(DataError):

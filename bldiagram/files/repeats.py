@@ -68,6 +68,8 @@ def expand(repeat: Mapping[str, Any], keys: Keys, draft: Draft) -> None:
     columns = []
     for name, template in templates.items():
         at = (*keys, "nodes", name)
+        if any(name in others for others in firsts):
+            draft.lagged.add(at)
         with _noting(draft, at):
             early = [(others.get(name), position) for position, others in enumerate(firsts[: len(rows)])]
             specs, origins = [], []
@@ -78,7 +80,7 @@ def expand(repeat: Mapping[str, Any], keys: Keys, draft: Draft) -> None:
                 )
             specs += filler.fill(template, rows[len(early) :])
             origins += [at] * (len(rows) - len(early))
-            columns.append(zip(filler.names(name, rows), specs, origins, strict=True))
+            columns.append(zip(filler.distinct_names(name, rows), specs, origins, strict=True))
     draft.is_whole &= len(draft.faults) == count
     _add_nodes(zip(*columns, strict=True), filler.table, draft)
     _add_data(repeat.get("data", {}), (*keys, "data"), filler, draft)
@@ -121,7 +123,7 @@ def _add_stages(templates: Mapping[str, Any], keys: Keys, filler: Filler, draft:
     for name, template in templates.items():
         with _noting(draft, at := (*keys, name)):
             members = filler.fill([template] if isinstance(template, str) else template, rows, as_text=True)
-            columns.append(zip(filler.names(name, rows), members, [at] * len(rows), strict=True))
+            columns.append(zip(filler.distinct_names(name, rows), members, [at] * len(rows), strict=True))
     gathered: dict[str, dict[str, None]] = {}
     for stages in zip(*columns, strict=True):
         for name, nodes, at in stages:

@@ -12,16 +12,16 @@ import numpy as np
 
 from bldiagram.engine.arrays import Floats
 from bldiagram.errors import DataError, listing, suggestion
-from bldiagram.files.cells import CellError, Notation, folded
+from bldiagram.files.cells import CellError, Notation, folded, is_number
 from bldiagram.files.faults import read_content
 from bldiagram.files.grids import as_text, check_cells
-from bldiagram.files.headers import Recogniser, as_columns, chosen_grid, header_row
+from bldiagram.files.headers import Recogniser, as_columns, chosen_grid, first_gap, header_row
 from bldiagram.files.sources import FilePath, suffix_of
+from bldiagram.files.totals import refuse_totals
 from bldiagram.model.numbers import StatementError, as_floats
 from bldiagram.model.plain import without_collection
 
 NESTED_FORMATS = (".yaml", ".yml", ".json")
-_TOTALS = frozenset({"total", "totals", "grand total", "sum"})
 
 
 @dataclass
@@ -33,6 +33,8 @@ class Table:
     columns: Sequence[Any]
     row_numbers: Sequence[int]
     separator: str | None = None
+    gap: int | None = None  # the number of a blank row, which was skipped but may stand for missing values
+    counted: Sequence[str] = ()  # the row numbers that pandas and R write first, which are not among the columns
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -40,6 +42,14 @@ class Table:
     def place(self, row: int | None = None, column: int | None = None) -> str:
         row_part = "" if row is None else f", row {self.row_numbers[row]}"
         return self.name + row_part + ("" if column is None else f", column {self.header[column]!r}")
+
+    def refuse_gap(self) -> None:
+        """For where a row is known only by its position."""
+        if self.gap is not None:
+            raise DataError(
+                f"{self.name}, row {self.gap} is blank, and skipping it would move the later rows up. Write NA in it "
+                "if its values are missing, or else delete it."
+            )
 
     def has(self, name: str) -> bool:
         return folded(name) in self._positions
@@ -173,7 +183,11 @@ def _from_file(path: FilePath, wanted: Recogniser | None) -> Table:
     kept = [i for i, cells in enumerate(columns) if header[i] or not _says_nothing(cells, may_count=i == 0)]
     names = [header[i] or f"column {i + 1}" for i in kept]
     table = Table(grid.name, names, [columns[i] for i in kept], grid.numbers[start + 1 :], grid.separator)
-    _refuse_totals(table, wanted)
+    table.gap = first_gap(grid, start, len(kept))
+    table.counted = columns[0] if 0 not in kept and any(columns[0][:1]) else ()
+    if table.gap and len(kept) == 1 and not table.counted and any(map(is_number, table.columns[0])):
+        table.refuse_gap()
+    refuse_totals(table, wanted)
     return table
 
 
@@ -181,17 +195,3 @@ def _says_nothing(cells: Sequence[str], *, may_count: bool) -> bool:
     """Empty; or just the row numbers that pandas and R write first."""
     counts = may_count and cells[:1] in (("0",), ("1",))
     return not "".join(cells).strip() or (counts and all(cell == str(i) for i, cell in enumerate(cells, int(cells[0]))))
-
-
-def _refuse_totals(table: Table, wanted: Recogniser | None) -> None:
-    last = [cells[-1].strip() for cells in table.columns] if len(table) > 2 else []
-    labels = [cell for cell in last if folded(cell).rstrip(":") in _TOTALS and not (wanted and wanted(cell))]
-    for column in range(len(last)) if labels else ():
-        try:
-            values = table.numbers(column)
-        except DataError:
-            continue
-        if values[-1] and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-6, atol=0):
-            raise DataError(
-                f"{table.place(-1)}: {labels[0]!r} adds up the rows above. Delete it, or move it up if it is data."
-            )

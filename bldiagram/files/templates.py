@@ -13,6 +13,7 @@ from itertools import repeat
 from typing import Any
 
 from bldiagram.errors import DataError
+from bldiagram.files.cells import folded
 from bldiagram.files.limits import MAX_FILE_BYTES
 from bldiagram.files.tables import Table
 
@@ -70,6 +71,19 @@ class Filler:
             self._names[template, rows] = list(map("".join, zip(*columns, strict=True)))
         return self._names[template, rows]
 
+    def distinct_names(self, template: str, rows: range) -> list[str]:
+        """The names of nodes or stages. Two that differ only by case or spacing are most likely one, mistyped."""
+        names = self.names(template, rows)
+        if not all("".join(cells).isdecimal() for cells in self._texts.values()):
+            spellings: dict[str, str] = {}
+            for name in dict.fromkeys(names):
+                if (other := spellings.setdefault(folded(name), name)) != name:
+                    raise DataError(
+                        f"{self.table.place(rows[names.index(name)])}: {name!r} differs from {other!r} only by case "
+                        "or spacing. Spell them alike if they are one, or else tell them apart in another way."
+                    )
+        return names
+
     def fill(
         self, template: Any, rows: range, *, as_text: bool = False, gaps: bool = False, named: bool = False
     ) -> Any:
@@ -113,6 +127,8 @@ class Filler:
     def _cells(self, place: str, rows: range) -> list[str]:
         column, rows, shift = self._source(place, rows)
         if column is None:
+            if shift:
+                self.table.refuse_gap()
             return [str(row + 1 + shift) for row in rows]
         if column not in self._texts:
             self._texts[column] = _without_points(self.table.texts(column))

@@ -3,11 +3,12 @@
 import math
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bldiagram.engine.arrays import Floats
+from bldiagram.engine.arrays import Floats, Ints
 from bldiagram.model.store import NodeStore
 from bldiagram.model.wording import percent
 
@@ -47,6 +48,10 @@ def figure(value: float, sd: float = 0.0) -> str:
     return f"{value:.0f}" if 10**digits <= abs(value) + 0.5 < 1e9 else f"{value + 0.0:.{digits}g}"
 
 
+def _mean_figure(mean: float, sd: float) -> str:
+    return figure(mean, sd) if sd else f"{mean + 0.0:.12g}"
+
+
 def _cell(value: Any) -> str:
     if isinstance(value, str):
         return harmless(value)
@@ -69,6 +74,16 @@ def table_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
         gaps = [" " * (width - own) for own in widths]
         columns.append(map(str.__add__, gaps, cells) if to_right else map(str.__add__, cells, gaps))
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
+def columns_text(header: Sequence[str], columns: Sequence[Sequence[Any]]) -> str:
+    """A table of results, in which each mean has the digits that the sd beside it calls for."""
+    shown = list(columns)
+    for position, (name, following) in enumerate(pairwise(header)):
+        if name.endswith("mean") and following == name.removesuffix("mean") + "sd":
+            pairs = zip(columns[position], columns[position + 1], strict=True)
+            shown[position] = [None if mean is None else _mean_figure(mean, sd) for mean, sd in pairs]
+    return table_text(header, zip(*shown, strict=True))
 
 
 def counted(count: int, noun: str) -> str:
@@ -110,16 +125,33 @@ def analysis_text(results: "Results", most: int | None = None, nodes: Iterable[s
         for label, observed, prior, prior_sd, mean, sd, share in zip(model.labels(elements), *columns, strict=True)
     ]
     header = ["element", "prior mean", "prior sd", "mean", "sd", "resolved"]
+    if not results.has_data:
+        header, rows = header[:3], [row[:3] for row in rows]
+    if any(stage.planned for stage in results.stages):
+        header += ["sd with plans", "resolved with plans"]
+        rows = [row + planned for row, planned in zip(rows, _planned(results, elements), strict=True)]
     if gap is not None:
-        rows.insert(gap, [f"… {len(chosen) - len(shown):,} more", *[""] * 5])
-    width = len(header) if results.has_data else 3
-    table = table_text(header[:width], [row[:width] for row in rows])
+        rows.insert(gap, [f"… {len(chosen) - len(shown):,} more", *[""] * (len(header) - 1)])
+    table = table_text(header, rows)
     parts = [harmless(results.title or ""), table, _evidence_text(results), _warnings_text(results, most)]
     return "\n\n".join(filter(None, parts))
 
 
 def _adjusted(mean: float, sd: float, share: float, observed: bool) -> list[str]:
-    return [f"{mean + 0.0:.12g}", "", "observed"] if observed else [figure(mean, sd), figure(sd), percent(share)]
+    return [_mean_figure(mean, 0), "", "observed"] if observed else [figure(mean, sd), figure(sd), percent(share)]
+
+
+def _planned(results: "Results", elements: Ints) -> list[list[str]]:
+    """What would be left of each element, and resolved, once every planned stage is in."""
+    passes = results.passes
+    priors, sds = (
+        own.solution.sd[elements].tolist() for own in (passes.prior, passes.after(len(passes.evidence.stages)))
+    )
+    observed = ~np.isnan(passes.evidence.values[elements])
+    return [
+        ["", ""] if is_seen or not prior else [figure(sd), percent(max(1 - (sd / prior) ** 2, 0))]
+        for prior, sd, is_seen in zip(priors, sds, observed, strict=True)
+    ]
 
 
 def _evidence_text(results: "Results") -> str:
@@ -145,7 +177,8 @@ def _warnings_text(results: "Results", most: int | None) -> str:
 
 def moments_text(labels: Sequence[str], mean: Floats, var: Floats) -> str:
     """A mean, beside a variance matrix."""
-    rows = zip(labels, mean.tolist(), var.tolist(), strict=True)
+    means = map(_mean_figure, mean.tolist(), np.sqrt(np.abs(var.diagonal())).tolist())
+    rows = zip(labels, means, var.tolist(), strict=True)
     return table_text(["element", "mean", *labels], [[label, centre, *row] for label, centre, row in rows])
 
 

@@ -15,6 +15,7 @@ from bldiagram.files.limits import MAX_EXPANSION, MAX_NESTING, TOO_DEEP
 Keys = tuple[str | int, ...]  # the way from the top of a file to one value
 
 _NUMBER = re.compile(r"[-+]?(?:([0-9]{1,18})|(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)\Z")
+LEADING_ZERO = re.compile(r"0[0-9][0-9.]*\Z")  # straight after a comma, the rest of a number such as 12,050
 _OTHER_BASE = re.compile(r"0o[0-7]{1,20}\Z|0x[0-9a-fA-F]{1,16}\Z")
 _WORDS: dict[str, Any] = {"": None, "~": None, ".NaN": float("nan")} | {
     spelling: value
@@ -34,13 +35,13 @@ class TextError(Exception):
 
 
 def parse(text: str, takes_text: Callable[[Keys], bool], text_keys: frozenset[str]) -> tuple[Any, list[TextError]]:
-    """The data, and a fault for each repeated key.
+    """The data, and a fault for each repeated key and each number that a comma has split.
 
     Keys are always text. So is everything under one of `text_keys`, where `takes_text` agrees.
     """
     try:
         builder = _Builder(text, takes_text, text_keys)
-        return builder.document(), builder.repeats
+        return builder.document(), builder.faults
     except yaml.MarkedYAMLError as fault:
         line = fault.problem_mark.line + 1 if fault.problem_mark else 1
         if "nesting depth" in str(fault.problem):  # libyaml looks ahead, and may reach its own limit first
@@ -59,7 +60,7 @@ class _Builder:
         self._takes_text, self._text_keys = takes_text, text_keys
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._written = self._added = 0
-        self.repeats: list[TextError] = []
+        self.faults: list[TextError] = []
 
     def document(self) -> Any:
         self._next()
@@ -94,8 +95,12 @@ class _Builder:
     def _list(self, keys: Keys, as_text: bool) -> list[Any]:
         items: list[Any] = []
         inner = (*keys, 0)
+        before: Any = None
         while type(event := self._next()) is not yaml.SequenceEndEvent:
             items.append(self._value(event, inner, as_text))
+            if not as_text and LEADING_ZERO.match(getattr(event, "value", "")) and _splits(before, event):
+                self.faults.append(_at(event, split_number(f"{before.value},{event.value}")))
+            before = event
         return items
 
     def _mapping(self, keys: Keys, as_text: bool) -> dict[str, Any]:
@@ -114,7 +119,7 @@ class _Builder:
                         raise _at(event, "<< takes in the keys of a mapping, such as <<: *common.")
                     merged = other | merged
             elif key in mapping:
-                self.repeats.append(repeated_key(event.start_mark.line + 1, key))
+                self.faults.append(repeated_key(event.start_mark.line + 1, key))
             else:
                 mapping[key] = value
         return merged | mapping if merged else mapping
@@ -134,6 +139,18 @@ def _resolved(text: str) -> Any:
     if number := _NUMBER.match(text):
         return int(text) if number[1] else float(text)
     return int(text, 0) if _OTHER_BASE.match(text) else _WORDS.get(text, text)
+
+
+def _splits(before: Any, event: Any) -> bool:
+    """Whether only a comma lies between two scalars."""
+    if type(before) is not yaml.ScalarEvent:
+        return False
+    end, start = before.end_mark, event.start_mark
+    return end is not None and (end.line, end.column + 1) == (start.line, start.column)
+
+
+def split_number(text: str) -> str:
+    return f"{text} would be read as two numbers. Write a number without commas, and a space between two."
 
 
 def _at(event: Any, problem: str) -> TextError:

@@ -189,6 +189,11 @@ def test_a_script_comes_with_what_it_names(monkeypatch):
         ("adjust glucose.yaml --nodes GG", 1, "Did you mean 'G'"),
         ("adjust glucose.yaml --ignore D22", 1, "Did you mean 'D2'"),
         ("adjust glucose.yaml --data cases.csv --ignore id", 1, "--cases"),
+        ("adjust glucose.yaml --data data.csv --ignore D22", 1, "named 'D22'. Did you mean 'D2'"),
+        ("adjust glucose.yaml --no-data --ignore D22", 1, "Did you mean 'D2'"),
+        ("adjust glucose.yaml --cases cases.csv --ignore idd", 1, "named 'idd'. Did you mean 'id'"),
+        ("adjust glucose.yaml --stage a=D22", 1, "Error: In stage"),
+        ("adjust glucose.yaml --observe G=12,000", 2, "two numbers"),
         ("adjust nile.yaml -o nile.csv", 1, "one of the inputs"),
         ("adjust glucose.yaml --data data.csv -o ./data.csv", 1, "one of the inputs"),
         ("adjust glucose.yaml --cases cases.csv --id id -o cases.csv", 1, "one of the inputs"),
@@ -212,6 +217,51 @@ def test_a_failed_call_says_why_and_changes_no_file(line, status, words):
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert words in run(line, status=status)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_what_is_ignored_may_be_in_the_file_or_the_model(glucose):
+    Path("d.yaml").write_text("{who: me, G: [1, 2], D0: 3}")
+    Path("d.csv").write_text("name,value,note\nWho,me,\nG0,1,\nG2,2,\nD0,3,x")
+    for options in ("d.yaml --ignore who,G0,D2", "d.csv --ignore who,note,G0,D2"):
+        result = json.loads(run(f"adjust glucose.yaml --json --data {options}"))
+        assert result == glucose.adjust({"G2": 2, "D0": 3}).to_dict()
+
+
+def test_a_printed_mean_has_the_digits_that_its_sd_calls_for():
+    Path("m.yaml").write_text(
+        "nodes: {a: {mean: 0.9999984, sd: 1e-7}, b: {mean: 2023.456, sd: 0.001}, D0: {mean: 0, sd: 1}}"
+    )
+    Path("c.csv").write_text("D0\n1234.5678")
+    for line in ("check m.yaml --covariances", "adjust m.yaml --table elements", "adjust m.yaml --cases c.csv"):
+        assert {"0.9999984", "2023.456"} <= set(run(line).split())
+    assert "1234.5678" in run("adjust m.yaml --cases c.csv").split()
+
+
+def test_adjust_shows_what_plans_would_resolve():
+    Path("m.yaml").write_text("nodes: {a: {mean: 0, var: 1}, y: &y {coef: {a: 1}, noise_var: 1}, z: *y}")
+    rows = [line.split() for line in run("adjust m.yaml --observe y=2 --stage 1=y --stage 2=z").splitlines()]
+    assert rows[1] == ["a", "0", "1", "1", "0.70711", "50.0%", "0.57735", "66.7%"]
+    assert run("adjust m.yaml --stage 1=y").splitlines()[1].split() == ["a", "0", "1", "0.70711", "50.0%"]
+
+
+def test_faults_are_placed_in_the_model_only_if_they_are_its_own():
+    assert "glucose.yaml" not in run("check glucose.yaml --stage a=D0 --stage b=D0", status=1)
+    Path("m.yaml").write_text("nodes: {a: {mean: 0, var: 1}}\ndata: {a: [1, 2]}")
+    assert "m.yaml, line 2" in run("adjust m.yaml --stage 1=a", status=1)
+
+
+def test_check_looks_at_the_drawing_and_the_data_of_a_bare_structure():
+    Path("s.yaml").write_text("nodes: {cause: {parents: []}}\ndrawing:\n  around: case\n  nodes: [cause, nope]")
+    faults = run("check s.yaml --no-data", status=1).splitlines()
+    assert faults[1] == "s.yaml, line 3: In drawing.around: There is no node named 'case'. Did you mean 'cause'?"
+    assert faults[2] == "s.yaml, line 4: In drawing.nodes: There is no node named 'nope'."
+    Path("s.yaml").write_text("nodes: {cause: {parents: []}}")
+    assert "absent.csv: No such file" in run("check s.yaml --data absent.csv", status=1)
+
+
+def test_a_picture_of_too_many_nodes_is_refused_before_adjusting():
+    Path("m.yaml").write_text("repeat: {over: 1..1001, nodes: {x<t>: {mean: 0, var: 1}}}\ndata: {x1: [1, 2]}")
+    assert "1,001 nodes are too many" in run("draw m.yaml", status=1)
 
 
 def test_names_cannot_drive_the_terminal():

@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 import bldiagram as bl
-from bldiagram.files.data import overlaid, read_cases, read_columns, read_data_table
+from bldiagram.files.data import read_cases, read_columns, read_data_table
+from bldiagram.files.overlays import overlaid
 
 CLEAN = {"D0": 5.4, "D2": 9.8}
 
@@ -61,6 +62,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(glucose, saved, name, t
         ("name,value\nD0,5,4", "row 2: there are 3 cells"),
         ("name,value\n", "no row of values"),
         ("D0,5.4\nD2,9.8", "without a header"),
+        ("test,reading\nD0,5.4\nD2,9.8", "names under 'test'. Head its columns name,value"),
         ("D0,D2\n5.4", "row 2: '5.4' stands alone"),
         ("G0,G.G0\n1,2", "same element"),
         ("G\n1\n2", "Give each by its own name: 'G0' and 'G2'"),
@@ -139,6 +141,7 @@ def test_workbooks(glucose, tmp_path):
     assert seen(glucose.adjust(workbook(path, notes=[["D0", "is fasting"]], data=table))) == CLEAN
     for sheets, words in [
         ({"May": table, "June": table}, "'May' and .*'June' could be meant"),
+        ({"May": table, "June": [["D0"], [1]]}, "'May' and .*'June' could be meant"),
         ({"data": [["D0", "D2"], [1, "=A2*2"]]}, "row 2, column 'D2': 'a formula with no saved result'"),
         ({"data": [["D0", "D2"], [1, "#REF!"]]}, "'#REF!' is not a number"),
     ]:
@@ -161,7 +164,7 @@ def test_rows_feed_a_sample(saved):
         np.testing.assert_allclose(analysis["M"].mean, np.array([3, 5]) / (1 + 2 / 3))
         assert analysis.discrepancy.expected == 7
     assert seen(diagram.adjust(saved("d.csv", "b,a\n5,3"))) == {"a": 3, "b": 5}
-    for text in ("b,a\n4,1\n5,2", "b,a\n4,1\nNA,NA\nNA,NA"):
+    for text in ("b,a\n4,1\n5,2", "b,a\n4,1\n5,2\nNA,NA", "b,a\n4,1\n5,2\n6,6\n7,7"):
         with pytest.raises(bl.DataError, match="sample of 3"):
             diagram.adjust(saved("d.csv", text))
 

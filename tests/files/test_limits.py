@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 import bldiagram as bl
-from bldiagram.files import grids, limits
+from bldiagram.files import documents, grids, limits
 
 ALIASES = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(12))
 WIDE = f"{{mean: {[0] * 5000}, var: 1}}"
@@ -57,6 +57,11 @@ def refused_in_little_memory(call, words):
 @pytest.mark.parametrize(("name", "text", "words"), CASES.values(), ids=CASES)
 def test_a_model_past_a_limit(saved, glucose, name, text, words):
     assert refused_in_little_memory(lambda: bl.load(saved(name, text)), words)
+
+
+def test_a_family_past_the_clique_limit(saved):
+    path = saved("m.yaml", f"nodes: {{a: {{mean: {[0] * 7000}, var: 1}}, b: {{coef: {{a: 1}}, noise_var: 1}}}}")
+    assert refused_in_little_memory(lambda: documents.read(path, thorough=True), "'b', 14,000 or more")
 
 
 def test_a_file_past_the_limit(tmp_path, glucose):
