@@ -82,10 +82,6 @@ def draw(job: Job, output: Path | None, **options: Any) -> None:
 
 def _picture(job: Job, plots: dict[str, Any], options: dict[str, Any]) -> "Picture":
     if not plots:
-        from bldiagram.render.selection import MOST_NODES, part
-
-        if len(job.diagram) > MOST_NODES and not {"nodes", "around"} & {*options, *job.diagram.drawing}:
-            part(job.diagram._outline, {})  # refuses before the adjustment is done
         return (job.diagram if job.document.store.unstated else job.analysis()).draw(**options)
     if "wheel" in plots:
         return job.analysis().wheel(plots["wheel"], **options)

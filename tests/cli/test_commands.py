@@ -259,11 +259,6 @@ def test_check_looks_at_the_drawing_and_the_data_of_a_bare_structure():
     assert "absent.csv: No such file" in run("check s.yaml --data absent.csv", status=1)
 
 
-def test_a_picture_of_too_many_nodes_is_refused_before_adjusting():
-    Path("m.yaml").write_text("repeat: {over: 1..1001, nodes: {x<t>: {mean: 0, var: 1}}}\ndata: {x1: [1, 2]}")
-    assert "1,001 nodes are too many" in run("draw m.yaml", status=1)
-
-
 def test_names_cannot_drive_the_terminal():
     name = "\x1b]0;x\x07[red]"
     Path("m.json").write_text(json.dumps({"title": name, "nodes": {name: {"mean": 0, "var": 1}}, "data": {name: 9}}))
