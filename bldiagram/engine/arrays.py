@@ -11,7 +11,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 
-CACHED_NUMBERS = 400_000  # a stack of this many numbers is worked on without leaving the processor's cache
+CACHED_NUMBERS = 250_000  # a stack of this many numbers is worked on without leaving the processor's cache
 
 
 def compact(positions: Ints) -> Ints:
@@ -35,6 +35,13 @@ def spans(starts: Ints, counts: Ints) -> Ints:
 def totals(labels: Ints, weights: Ints, length: int) -> Ints:
     """The sum of the weights under each label."""
     return np.bincount(labels, weights, length).astype(np.int64)
+
+
+def totals_before(counts: Ints, labels: Ints) -> Ints:
+    """For each entry, the sum of the earlier counts under its label. Equal labels must be next to each other."""
+    before, opens = offsets(counts)[:-1], np.ones(len(labels), bool)
+    opens[1:] = labels[1:] != labels[:-1]
+    return before - np.maximum.accumulate(before * opens)
 
 
 def grouped(keys: Ints) -> Iterator[tuple[int, Ints]]:

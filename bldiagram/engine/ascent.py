@@ -100,8 +100,9 @@ class _Fronts:
 
     def send(self, route: Route, soft: Floats, exact: ExactRows | None) -> None:
         unknowns = len(route.columns)
-        addresses = self._addresses(self._soft, route, 0, soft)
-        self._soft.put(addresses, soft[: len(addresses)])
+        if route.row_count[0].any():
+            addresses = self._addresses(self._soft, route, 0, soft)
+            self._soft.put(addresses, soft[: len(addresses)])
         if (least := route.row_count[0].min()) < len(soft):
             left = np.arange(least, len(soft))[:, None] >= route.row_count[0]
             self._left_soft.append(soft[least:, unknowns:].transpose(0, 2, 1)[left])

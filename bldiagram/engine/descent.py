@@ -15,7 +15,7 @@ from bldiagram.engine.limits import CANCELLED, MAX_NUMBERS, TooManyTargetsError
 from bldiagram.engine.network import SCALE_RANGE
 from bldiagram.engine.plan import Plan
 
-_ROOMY = 4_000_000  # numbers in a plan, under which there is no need to save memory
+_ROOMY = 10_000_000  # numbers in a plan, under which there is no need to save memory
 
 
 class Solution:
@@ -72,11 +72,11 @@ class Solution:
 
     def roots(self, elements: Ints) -> Floats:
         """A square root for each column of elements, which must lie within one node's family."""
-        return self._by_clique(elements, stacks.squared_up)
+        return self.sd[elements][None] if len(elements) == 1 else self._by_clique(elements, stacks.squared_up)
 
     def variances(self, elements: Ints) -> Floats:
         """The variance of each column of elements, which must lie within one node's family."""
-        return self._by_clique(elements, stacks.gram)
+        return self.sd[elements][None] ** 2 if len(elements) == 1 else self._by_clique(elements, stacks.gram)
 
     def joint_root(self, elements: Ints, weights: Floats | None = None) -> Floats:
         """A square root for any elements, or for combinations of them with one row of weights each."""
@@ -155,8 +155,10 @@ class Solution:
     def _gather(self, clique: Ints, rows: Ints, reduce: Callable[[Floats], Floats], out: Floats) -> None:
         """Reduce some rows of each clique's root to a square matrix, taking cliques of like width together."""
         widths = self.plan.width[clique]
-        small = widths.max(initial=0) * rows.size < 20_000
-        for band, members in grouped(np.minimum(widths, 1) if small else np.frexp(widths * widths)[1].astype(np.int64)):
+        small = int(widths.max(initial=0)) * rows.size < 20_000
+        for band, members in grouped(
+            np.minimum(widths, 1) if small else np.frexp(np.square(widths, dtype=float))[1].astype(np.int64)
+        ):
             if not band:
                 continue
             index = np.arange(widths[members].max())[:, None]

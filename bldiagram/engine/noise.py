@@ -61,6 +61,8 @@ class Noise:
 def factor(var: Floats) -> list[tuple[Ints | slice, Noise]]:
     """Factor a stack of symmetric matrices. Returns the members of each rank, with their factors."""
     count = var.shape[-1]
+    if len(var) == 1 and var.min() > 0:
+        return [(slice(None), Noise(np.sqrt(var)))]
     if count > 1 and (var[..., 0] == var[..., -1]).all() and (var == var[..., :1]).all():
         return [(slice(None), factor(var[..., :1])[0][1][np.zeros(count, np.int64)])]
     lower = stacks.cholesky(var)

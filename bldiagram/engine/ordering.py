@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from bldiagram.engine.arrays import Bools, Ints, grouped, offsets, totals
+from bldiagram.engine.arrays import Bools, Ints, grouped, totals, totals_before
 from bldiagram.engine.limits import MAX_CLIQUE, MAX_NUMBERS, TooDenseError
 
 ONE_CLIQUE = 200  # so few elements cost less as one dense clique than another round does
@@ -29,14 +29,20 @@ class Cliques:
     separator_node: Ints
 
 
+def single_clique(weight: Ints) -> Cliques | None:
+    """All the nodes together, if they are few enough."""
+    none, count = weight[:0], min(len(weight), 1)
+    if weight.sum() > ONE_CLIQUE:
+        return None
+    return Cliques(np.zeros(len(weight), np.int64), np.full(count, -1), np.zeros(count, np.int64), none, none)
+
+
 def find_cliques(weight: Ints, factor: Ints, member: Ints, has_children: Bools, late: Bools) -> Cliques:
     """Order nodes with `weight` elements each, given sorted pairs of a factor and one of its members.
 
     Among equals a node without children goes first, and `late` nodes wait for their neighbours.
     """
-    if weight.sum() <= ONE_CLIQUE:
-        none, count = np.zeros(0, np.int64), min(len(weight), 1)
-        return Cliques(np.zeros_like(weight), np.full(count, -1), np.zeros(count, np.int64), none, none)
+    ties = np.maximum(np.bincount(member, minlength=len(weight)) - 1, 0)
     home, nodes = np.zeros_like(weight), np.arange(len(weight))
     rounds, separators, numbers = [0], [(nodes[:0], nodes[:0])], 0
     while weight[nodes].sum() > ONE_CLIQUE:
@@ -65,7 +71,7 @@ def find_cliques(weight: Ints, factor: Ints, member: Ints, has_children: Bools, 
         home[nodes] = rounds[-1]
         rounds.append(rounds[-1] + 1)
     separator_clique, separator_node = map(np.concatenate, zip(*separators, strict=True))
-    return _merged(weight, home, rounds, separator_clique, separator_node)
+    return _merged(weight, ties, home, rounds, separator_clique, separator_node)
 
 
 def _without_singletons(factor: Ints, member: Ints) -> tuple[Ints, Ints]:
@@ -145,13 +151,18 @@ def _cost(size: Ints) -> Ints:
     return np.asarray(size * size * (size + 60) + 30 * np.minimum(size, 30) ** 2)
 
 
-def _merged(weight: Ints, home: Ints, rounds: list[int], separator_clique: Ints, separator_node: Ints) -> Cliques:
+def _merged(
+    weight: Ints, ties: Ints, home: Ints, rounds: list[int], separator_clique: Ints, separator_node: Ints
+) -> Cliques:
     """Merge each clique into its parent where one larger clique is less work than the two."""
     count = rounds[-1]
     parent = np.full(count, count)
     np.minimum.at(parent, separator_clique, home[separator_node])
     frontal = totals(home, weight, count + 1)
     size = frontal + totals(separator_clique, weight[separator_node], count + 1)
+    # Roughly the rows that a clique sends up. A parent that gets very many pays for each column that it gains.
+    sent = np.minimum(totals(home, ties * weight, count + 1), size - frontal)
+    surplus = np.maximum(totals(parent, sent[:-1], count + 1) - 3 * size, 0)
     into, level = np.arange(count + 1), np.zeros(count + 1, np.int64)
     by_round = [np.arange(start, stop) for start, stop in pairwise(rounds)]
     for cliques in by_round:
@@ -162,12 +173,11 @@ def _merged(weight: Ints, home: Ints, rounds: list[int], separator_clique: Ints,
         worth = worth[np.lexsort((-saving[worth], above[worth]))]
         # Siblings that merge make the parent larger for each other.
         merging, targets = cliques[worth], above[worth]
-        before = offsets(frontal[merging])[:-1]
-        grown = size[targets] + before - np.maximum.accumulate(before * (np.diff(targets, prepend=-1) > 0))
+        grown = size[targets] + totals_before(frontal[merging], targets)
         joined = grown + frontal[merging]
-        pays = (joined <= MAX_CLIQUE) & (
-            _cost(np.minimum(joined, MAX_CLIQUE)) - _cost(np.minimum(grown, MAX_CLIQUE)) < _cost(size[merging])
-        )
+        grown, joined = np.minimum([grown, joined], MAX_CLIQUE + 1)
+        extra = _cost(joined) - _cost(grown) + surplus[targets] * (joined**2 - grown**2)
+        pays = (joined <= MAX_CLIQUE) & (extra < _cost(size[merging]))
         into[merging[pays]] = targets[pays]
         for grows in (frontal, size):
             np.add.at(grows, targets[pays], frontal[merging[pays]])

@@ -10,12 +10,12 @@ from functools import cached_property
 
 import numpy as np
 
-from bldiagram.engine.arrays import Bools, Ints, chunks, compact, grouped, offsets, spans, totals
+from bldiagram.engine.arrays import Bools, Ints, chunks, compact, grouped, offsets, spans, totals, totals_before
 from bldiagram.engine.limits import MAX_NUMBERS, TooDenseError
 from bldiagram.engine.network import Equations, Network
-from bldiagram.engine.ordering import Cliques, by_level, find_cliques
+from bldiagram.engine.ordering import Cliques, by_level, find_cliques, single_clique
 
-_GROUP_OVERHEAD = 40_000  # the fixed cost of one more group, in the units of `_work`
+_GROUP_OVERHEAD = 25_000  # the fixed cost of one more group, in the units of `_work`
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ class Plan:
         self._weight = np.bincount(network.owner[self._hidden], minlength=len(network.sizes))
         self._hidden_starts = offsets(self._weight)
         nodes = np.flatnonzero(self._weight)
-        cliques = self._find_cliques(nodes)
+        cliques = single_clique(self._weight[nodes]) or self._find_cliques(nodes)
         self.parent, count = cliques.parent, len(cliques.parent)
         node_home = np.full(len(network.sizes), count)
         node_home[nodes] = cliques.home
@@ -94,7 +94,7 @@ class Plan:
             for members, numbers in _alike(level, frontal_count[level], separator_count[level], heights[:, level])
             for part in chunks(len(members), numbers)
         ]
-        self.group_of, self.slot, self.frontal_width, self.width = np.zeros((4, count + 1), np.int64)
+        self.group_of, self.slot, self.frontal_width, self.width = np.zeros((4, count + 1), np.int32)
         for index, members in enumerate(memberships):
             self.group_of[members], self.slot[members] = index, np.arange(len(members))
             self.frontal_width[members] = width = frontal_count[members].max()
@@ -158,18 +158,16 @@ class Plan:
             return self._looked_up(clique, elements)
         # Rows that just count on from the row above, as within a node, need no search.
         follows = np.zeros(len(elements), bool)
-        follows[1:] = (self._follower[elements[:-1]] == elements[1:]).all(axis=1)
+        follows[1:] = (self._continues[elements[:-1]] & (elements[:-1] + 1 == elements[1:])).all(axis=1)
         heads, run = np.flatnonzero(~follows), np.cumsum(~follows) - 1
         first = self._looked_up(clique, elements[heads])[run]
         return np.where(first < 0, -1, first + (np.arange(len(elements)) - heads[run])[:, None])
 
     @cached_property
-    def _follower(self) -> Ints:
-        """The next element, where that is in the same node and is hidden or observed likewise."""
-        owner, follower = self.network.owner, np.full(len(self.observed) + 1, -2, np.int32)
-        alike = np.flatnonzero((owner[1:] == owner[:-1]) & (self.observed[1:] == self.observed[:-1]))
-        follower[alike], follower[-1] = alike + 1, -1
-        return follower
+    def _continues(self) -> Bools:
+        """Whether the next element is in the same node, and is hidden or observed likewise."""
+        owner, observed = self.network.owner, self.observed
+        return np.append((owner[1:] == owner[:-1]) & (observed[1:] == observed[:-1]), [False, False])
 
     def _looked_up(self, clique: Ints, elements: Ints) -> Ints:
         columns = self._place[elements]
@@ -222,11 +220,9 @@ def _stacked_rows(targets: Ints, row_count: Ints) -> Ints:
     entries = np.flatnonzero(row_count[0] + row_count[1])
     keys = np.sort(targets[entries] << 32 | entries)
     order, first_row = keys & (2**32 - 1), np.zeros_like(row_count)
-    opens = np.diff(keys >> 32, prepend=-1) > 0
     for kind, counts in enumerate(row_count):
         if counts.any():
-            before = offsets(counts[order])[:-1]
-            first_row[kind, order] = before - np.maximum.accumulate(before * opens)
+            first_row[kind, order] = totals_before(counts[order], keys >> 32)
     return first_row
 
 

@@ -78,7 +78,9 @@ def solve_triangular(triangle: Floats, right: Floats, *, lower: bool) -> Floats:
     size, _, count = triangle.shape
     if not right.size:
         return right.copy()
-    if size <= 2 or size <= min(count, 16):
+    if size == 1:
+        return right / triangle
+    if size == 2 or size <= min(count, 16):
         solved = np.array(right, order="C")
         for i in range(size) if lower else reversed(range(size)):
             done = slice(i) if lower else slice(i + 1, size)

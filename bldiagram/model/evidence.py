@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import accumulate, pairwise
 from typing import Any, cast
 
 import numpy as np
@@ -71,8 +72,10 @@ def in_stages(model: Snapshot, readings: Readings, stages: Stages | None) -> Evi
             stage_of[group] = number
     else:
         real = min(len(nodes), MOST_DEFAULT_STAGES)
-        members = [(None, run) for run in np.array_split(nodes, real)] if real else []
-        stage_of[nodes] = np.repeat(np.arange(real), [len(run) for _, run in members])
+        # As `numpy.array_split` does, the longer runs come first.
+        lengths = [(len(nodes) + real - 1 - number) // real for number in range(real)]
+        members = [(None, nodes[start:stop]) for start, stop in pairwise(accumulate(lengths, initial=0))]
+        stage_of[nodes] = np.arange(real).repeat(lengths)
     entry = stage_of[model.network.owner]
     entry[np.isnan(readings.values) & (entry < real)] = NEVER
 
