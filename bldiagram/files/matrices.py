@@ -136,15 +136,18 @@ def _has_header(name: str, top: list[str], side: list[str], wanted: Wanted) -> b
         return False
     is_named = len(top) > 1 and (wanted.across(top, height - 1) or (width > 2 and wanted.across(top[1:], height - 1)))
     # The cell in the corner tells little, as it may be a row's label, a heading for the labels, or empty.
+    numbers = top
     if _is_label(top[0]):
-        return is_named or wanted.down(side[1:], width - 1) or not any(map(_is_label, side[1:]))
+        if is_named or wanted.down(side[1:], width - 1) or not any(map(_is_label, side[1:])):
+            return True
+        numbers, width = top[1:], width - 1
     if not top[0] and wanted.down(side[1:], width - 1):
         return True
     could_be_values = wanted.fits(height, width)
     if is_named:
         is_header, is_doubtful = True, could_be_values and wanted.rows.size is not None
     else:  # pandas heads columns without names 0, 1, 2
-        is_header = top[0] == "0" and is_counting(top) and wanted.fits(height - 1, width)
+        is_header = numbers[:1] == ["0"] and is_counting(numbers) and wanted.fits(height - 1, width)
         is_doubtful = is_header and could_be_values
     if is_doubtful:
         raise DataError(

@@ -156,3 +156,15 @@ def test_content_without_a_folder_cannot_read_files(saved, monkeypatch):
     with pytest.raises(bl.ModelError, match="folder="):
         bl.Diagram.from_dict(content)
     assert bl.Diagram.from_dict(content, folder=folder).to_dict()["nodes"]["A"]["var"] == 7
+
+
+def test_pandas_heading_over_a_named_index_is_not_an_element(tmp_path):
+    pd.Series({"a": 1, "b": 4}).rename_axis("name").to_csv(tmp_path / "m.csv")
+
+    def mean(**keys):
+        content = {"nodes": {"x": {"mean": {"file": "m.csv"}, "var": 1, **keys}}}
+        return bl.Diagram.from_dict(content, folder=tmp_path).adjust()["x"].mean
+
+    np.testing.assert_allclose(mean(elements=["b", "a"]), [4, 1])
+    with pytest.raises(bl.ModelError, match="could be a header or values"):
+        mean()
