@@ -81,8 +81,22 @@ class Diagram:
         The keys of `cov` or `coef` are its parents, which must be in the diagram already.
         """
         self._before_a_change()
-        keys = (mean, var, sd, corr, cov, coef, intercept, noise_var, noise_sd, sample, elements, label, pos)
-        spec = {key: value for key, value in zip(_NODE_KEYS, keys, strict=True) if value is not None}
+        given: list[object] = [
+            mean,
+            var,
+            sd,
+            corr,
+            cov,
+            coef,
+            intercept,
+            noise_var,
+            noise_sd,
+            sample,
+            elements,
+            label,
+            pos,
+        ]
+        spec = {key: value for key, value in zip(_NODE_KEYS, given, strict=True) if value is not None}
         if self._store.unstated:
             self._store = fill_in(self._store, name, spec)
         else:
@@ -149,7 +163,7 @@ class Diagram:
     def adjust(self, data: Any = None, stages: Stages | None = None, *, ignore: Iterable[str] = ()) -> Analysis:
         """Adjust every node by data: a mapping from names to values, a table file, or a pandas object.
 
-        Both `data` and `stages` default to the diagram's own. `ignore` sets aside names that match no node.
+        Both `data` and `stages` default to the diagram's own. `ignore` sets aside columns, elements or nodes.
         """
         model = self._model
         try:

@@ -33,7 +33,7 @@ def add_node(store: NodeStore, name: str, spec: Spec) -> None:
     try:
         parents = parent_numbers(store, name, links_of(spec))
         parent_sizes = tuple(store.sizes[parent] for parent in parents)
-        read_details(store, spec, None)
+        read_details(store, spec, None)  # the elements must be sound before labels are matched to them
         spec = in_element_order(spec, store.elements, dict(zip(links_of(spec), parent_sizes, strict=True)))
         size = size_of(spec, parent_sizes)
         statement = read_statement([spec], size, parent_sizes)
