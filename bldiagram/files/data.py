@@ -211,8 +211,12 @@ def _by_node(model: Snapshot, given: Mapping[int, list[float]], *, may_be_means:
             data[name][position] = values[0]
     for name in model.store.samples.keys() & data.keys():
         members = np.array(list(zip_longest(*data[name], fillvalue=np.nan)))
-        data[name] = members[0] if may_be_means and len(members) == 1 else members[~np.isnan(members).all(axis=1)]
-        if not len(data[name]):
+        if may_be_means and len(members) == 1:
+            # A mean has no axis for members, so a scalar's is a bare number.
+            data[name] = members.squeeze().tolist()
+        elif len(present := members[~np.isnan(members).all(axis=1)]):
+            data[name] = present
+        else:
             del data[name]
     return data
 

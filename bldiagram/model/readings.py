@@ -117,8 +117,6 @@ def _sample(model: Snapshot, name: str, value: Any, ignored: Bools) -> tuple[Flo
     if rows.ndim < min(size, 2) or not rows.ndim:
         return _row(model, name, rows, size), Discrepancy(0.0, 0)
     rows = np.where(ignored, np.nan, sample_rows(rows, size))
-    if len(rows) == 1:
-        return rows[0], Discrepancy(0.0, 0)
     if len(rows) != count:
         raise StatementError("data", f"has {len(rows):,} members, but the node is a sample of {count:,}")
     absent = np.isnan(rows)

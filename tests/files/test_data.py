@@ -164,9 +164,15 @@ def test_rows_feed_a_sample(saved):
         np.testing.assert_allclose(analysis["M"].mean, np.array([3, 5]) / (1 + 2 / 3))
         assert analysis.discrepancy.expected == 7
     assert seen(diagram.adjust(saved("d.csv", "b,a\n5,3"))) == {"a": 3, "b": 5}
-    for text in ("b,a\n4,1\n5,2", "b,a\n4,1\n5,2\nNA,NA", "b,a\n4,1\n5,2\n6,6\n7,7"):
+    for text in ("b,a\n4,1\n5,2", "b,a\n4,1\n5,2\nNA,NA", "b,a\n4,1\nNA,NA\nNA,NA", "b,a\n4,1\n5,2\n6,6\n7,7"):
         with pytest.raises(bl.DataError, match="sample of 3"):
             diagram.adjust(saved("d.csv", text))
+
+
+@pytest.mark.parametrize("text", ["sample\n5\nNA\nNA", "name,value\nsample,5\nsample,NA\nsample,NA"])
+def test_a_lone_member_among_missing_ones_is_not_the_mean(saved, text):
+    with pytest.raises(bl.DataError, match="sample of 3"):
+        bl.Exchangeable(0, 2, 1).diagram(3).adjust(saved("d.csv", text))
 
 
 def test_a_data_file_in_yaml_has_its_faults_placed(glucose, saved):
