@@ -56,26 +56,30 @@ class Plan:
 
     def __init__(self, network: Network, observed: Bools, late: Bools) -> None:
         self.network, self.observed, self.late = network, observed, late
-        self._hidden = compact(np.flatnonzero(~observed))
-        self._weight = np.bincount(network.owner[self._hidden], minlength=len(network.sizes))
-        self._hidden_starts = offsets(self._weight)
-        nodes = np.flatnonzero(self._weight)
-        cliques = single_clique(self._weight[nodes]) or self._find_cliques(nodes)
+        all_hidden = compact(np.flatnonzero(~observed))
+        weight = np.bincount(network.owner[all_hidden], minlength=len(network.sizes))
+        hidden_starts = offsets(weight)
+
+        def hidden_elements(nodes: Ints) -> Ints:
+            return all_hidden[spans(hidden_starts[nodes], weight[nodes])]
+
+        nodes = np.flatnonzero(weight)
+        cliques = single_clique(weight[nodes]) or _cliques_of(network, weight, nodes, late)
         self.parent, count = cliques.parent, len(cliques.parent)
         node_home = np.full(len(network.sizes), count)
         node_home[nodes] = cliques.home
 
         # Children go before their parents, which is how the equations already stand.
         nodes_in_order = nodes[np.argsort((cliques.home * 2 + late[nodes]) << 32 | 2**31 - network.depth[nodes])]
-        frontal = self._hidden_elements(nodes_in_order)
-        frontal_count = totals(cliques.home, self._weight[nodes], count)
+        frontal = hidden_elements(nodes_in_order)
+        frontal_count = totals(cliques.home, weight[nodes], count)
         self._home, self._place = (np.full(len(observed) + 1, fill, np.int32) for fill in (count, -1))
         self._home[frontal] = node_home[network.owner[frontal]]
         self._place[frontal] = spans(np.zeros(count, np.int64), frontal_count)
 
         separator_nodes = nodes[cliques.separator_node]
-        widths = self._weight[separator_nodes]
-        separator = self._hidden_elements(separator_nodes)
+        widths = weight[separator_nodes]
+        separator = hidden_elements(separator_nodes)
         separator_count = totals(cliques.separator_clique, widths, count)
         self._separator_starts = offsets(separator_count)
         self._separator_keys = np.repeat(cliques.separator_clique, widths) << 32 | separator
@@ -138,8 +142,6 @@ class Plan:
                 )
             )
 
-        del self._hidden, self._hidden_starts, self._weight
-
     def clique_of(self, elements: Ints) -> Ints:
         """For each column of elements that share a clique, that clique; −1 where all are observed."""
         first = self._home[elements].min(axis=0).astype(np.int64)
@@ -178,23 +180,21 @@ class Plan:
             columns.put(shared, found - self._separator_starts[within] + self.frontal_width[within])
         return columns
 
-    def _hidden_elements(self, nodes: Ints) -> Ints:
-        return self._hidden[spans(self._hidden_starts[nodes], self._weight[nodes])]
 
-    def _find_cliques(self, nodes: Ints) -> Cliques:
-        network, count = self.network, len(self._weight)
-        factor = np.repeat(np.arange(count), network.parent_counts + 1)
-        member = np.insert(network.parents, network.parent_starts[:-1], np.arange(count))
-        number = np.full(count, -1)
-        number[nodes] = np.arange(len(nodes))
-        hidden = number[member] >= 0
-        has_children = np.bincount(network.parents, minlength=count)[nodes] > 0
-        try:
-            pairs = factor[hidden], number[member[hidden]]
-            return find_cliques(self._weight[nodes], *pairs, has_children, self.late[nodes])
-        except TooDenseError as fault:
-            fault.node = int(nodes[fault.node])
-            raise
+def _cliques_of(network: Network, weight: Ints, nodes: Ints, late: Bools) -> Cliques:
+    """`weight` counts each node's hidden elements, and `nodes` are those with any."""
+    count = len(weight)
+    factor = np.repeat(np.arange(count), network.parent_counts + 1)
+    member = np.insert(network.parents, network.parent_starts[:-1], np.arange(count))
+    number = np.full(count, -1)
+    number[nodes] = np.arange(len(nodes))
+    hidden = number[member] >= 0
+    has_children = np.bincount(network.parents, minlength=count)[nodes] > 0
+    try:
+        return find_cliques(weight[nodes], factor[hidden], number[member[hidden]], has_children, late[nodes])
+    except TooDenseError as fault:
+        fault.node = int(nodes[fault.node])
+        raise
 
 
 def _count_rows(cliques: Cliques, targets: Ints, row_count: Ints, frontal: Ints, separator: Ints) -> Ints:

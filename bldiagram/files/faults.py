@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from bldiagram.errors import DataError, DiagramError, ModelError
@@ -53,7 +54,9 @@ class Source:
         messages = [fault.message for fault in shown]
         if self.name is not None:
             lines = self.lines([() if fault.line else fault.keys for fault in shown])
-            placed = sorted(((f.line or line, f.message) for f, line in zip(shown, lines, strict=True)), key=_first)
+            placed = sorted(
+                ((f.line or line, f.message) for f, line in zip(shown, lines, strict=True)), key=itemgetter(0)
+            )
             messages = [f"{self.name}, line {line}: {message}" for line, message in placed]
         if len(faults) >= MOST_FAULTS:
             messages.append(f"There may be more: the search stops at {MOST_FAULTS} faults.")
@@ -65,10 +68,6 @@ class Source:
             return DataError(self.report(faults), faults[0].node)
         keys, node = of_model[0].keys, of_model[0].node
         return ModelError(self.report(faults), node, str(keys[2]) if len(keys) > 2 and keys[0] == "nodes" else None)
-
-
-def _first(pair: tuple[int, str]) -> int:
-    return pair[0]
 
 
 def read_content(

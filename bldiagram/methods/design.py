@@ -121,10 +121,11 @@ class _Search:
         ]
         root = self._root(passes.prior.solution)
         whitening = np.diag(whitener(root.T[None])[0, 0])[:, :, None] if by_element else whitener(root[:, :, None])
-        self._rank = max(float(rank_of(whitening)[0]), 1)
+        rank = float(rank_of(whitening)[0])
+        self._rank = max(rank, 1)
         self._whitening = whitening[..., 0]
         self._weights = self._whitening if self.target.weights is None else self._whitening @ self.target.weights
-        self._prior_left = float(rank_of(whitening)[0]) / self._rank
+        self._prior_left = rank / self._rank
 
     def gains(self, known: Bools) -> tuple[float, Floats]:
         """The resolution by the known elements, and what each candidate would add: all from one pass."""

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from bldiagram.engine import stacks
-from bldiagram.engine.arrays import Bools, Floats, Ints, grouped, spans
+from bldiagram.engine.arrays import Bools, Floats, Ints, grouped, offsets
 from bldiagram.engine.descent import Solution
 from bldiagram.engine.network import Network
 from bldiagram.engine.whitening import rank_of, whitener
@@ -109,7 +109,7 @@ class _SoftRows:
 
     def __init__(self, network: Network, nodes: Ints, mean: Floats) -> None:
         wanted = np.zeros(len(network.owner), bool)
-        wanted[spans(network.starts[nodes], network.sizes[nodes])] = True
+        wanted[network.elements(nodes)] = True
         self._errors: Floats = np.zeros(len(wanted))
         entries = []
         for equations in network.equations:
@@ -143,7 +143,7 @@ class _SoftRows:
         weights = np.zeros((size, len(keys)))
         weights[position, column] = data
         neighbours = np.bincount(keys >> 32, minlength=count)
-        starts = np.cumsum(neighbours) - neighbours
+        starts = offsets(neighbours)
         for width, at in grouped(neighbours):
             if width:
                 spots = starts[at] + np.arange(width)[:, None]

@@ -76,9 +76,10 @@ def _without(passes: Passes, gone: Bools) -> Evidence:
     kept = np.bincount(entry[entering], minlength=len(evidence.stages)) > 0
     entry[entering] = (np.cumsum(kept) - 1)[entry[entering]]
     touched = set(model.network.owner[gone].tolist())
-    if partly := touched & evidence.within.keys() & set(model.network.owner[entering].tolist()):
+    staying = set(model.network.owner[entering].tolist())
+    if partly := touched & evidence.within.keys() & staying:
         raise DataError(f"Withdraw the whole of the sample {model.names[min(partly)]!r}, not some of its elements.")
-    left = {model.names[node] for node in touched - set(model.network.owner[entering].tolist())}
+    left = {model.names[node] for node in touched - staying}
     stages = [
         replace(stage, nodes=tuple(name for name in stage.nodes if name not in left))
         for stage, stays in zip(evidence.stages, kept, strict=True)

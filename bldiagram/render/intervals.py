@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bldiagram.engine.arrays import Floats
 from bldiagram.errors import DiagramError
 from bldiagram.model.drawing import PlotOptions
-from bldiagram.model.records import Flag, Floats
+from bldiagram.model.records import Flag
 from bldiagram.render.options import plot_options, theme_of
 from bldiagram.render.parts import glyphs, svg, wording
 from bldiagram.render.parts.axes import TICK_SIZE, Scale, band, bottom_axis, framed, in_focus, interval_bar, number_row
@@ -44,10 +45,6 @@ class _Plot(NamedTuple):
 def _value_scale(series: Series, start: float, end: float) -> Scale:
     wanted = np.append(series.adjusted.ends, [reading.value for reading in series.readings])
     return Scale.covering(in_focus(wanted, series.prior.ends, stretch=2.5), start, end)
-
-
-def _runs_off(ends: Floats, scale: Scale) -> bool:
-    return bool(ends.min() < scale.low or ends.max() > scale.high)
 
 
 def _prior_words(runs_off: bool) -> str:
@@ -128,7 +125,7 @@ def _as_band(series: Series, x: Floats | None, x_label: str, y_label: str, theme
     parts += _warning_rules([(float(xs[place]), flag) for place, flag in series.warnings.items()], theme)
 
     swatch = Box.at(0, 18, 12)
-    prior = Entry(svg.rect(swatch, fill=_PRIOR_BAND), _prior_words(_runs_off(series.prior.ends, up)))
+    prior = Entry(svg.rect(swatch, fill=_PRIOR_BAND), _prior_words(up.cuts_off(series.prior.ends)))
     beyond = Entry(interval_bar(8j, -8j, (True, True), _PRIOR_BAR, 4), "Prior ± 2 sd (wider than the plot)")
     return _Plot(
         "".join(parts),
@@ -185,7 +182,7 @@ def _as_rows(series: Series, value_label: str, own_scales: bool, theme: Theme) -
     points = [complex(scales[place](value), pitch * place + _ROW / 2) for place, value, _ in series.readings]
     parts.append(_readings(series, points))
     beside = Box(-12 - max(text_width(label, 12.5) for label in labels), 0, _ROWS_WIDTH + 24, 0)
-    runs_off = any(map(_runs_off, series.prior.ends.T, scales))
+    runs_off = any(map(Scale.cuts_off, scales, series.prior.ends.T))
     prior_key = Entry(svg.stroke("M-9,0H9", _PRIOR_BAR, 10), _prior_words(runs_off))
     bounds = Box.union([beside, *(room for _, room in axes)])
     return _Plot("".join(parts), bounds, prior_key, _adjusted_bar(-9, 0, 9, theme))

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bldiagram.engine.arrays import Floats
 from bldiagram.errors import DiagramError
-from bldiagram.model.records import Flag, Floats
+from bldiagram.model.records import Flag
 from bldiagram.render.parts.axes import SPREAD, number_row
 from bldiagram.render.selection import element_index, label_of, require_nodes
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 import numpy as np
 
+from bldiagram.engine.arrays import Floats
 from bldiagram.model.drawing import PlotOptions
-from bldiagram.model.records import Floats, Step
+from bldiagram.model.records import Step
 from bldiagram.render.diagram.legend import correlation_note, warning_note
 from bldiagram.render.options import plot_options, theme_of
 from bldiagram.render.parts import glyphs, svg, wording
@@ -74,7 +75,7 @@ def _panel(columns: Sequence[Column], element: int, pitch: float, height: float)
         mean, sd = column.mean[element], column.sd[element]
         value = f"sd will be {wording.number(sd)}" if column.planned else wording.estimate(mean, sd)
         parts.append(svg.tag("g", drawn, tip=f"{column.title}: {value}", class_="interval"))
-    return "".join(parts), left, bool(ends.min() < up.low or ends.max() > up.high)
+    return "".join(parts), left, up.cuts_off(ends)
 
 
 def _step_marks(step: Step, column: Column, roomy: bool, theme: Theme) -> str:

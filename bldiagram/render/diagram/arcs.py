@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from bldiagram.model.records import Floats, ParentStep
+from bldiagram.engine.arrays import Floats
+from bldiagram.model.records import ParentStep
 from bldiagram.render.diagram.content import Sector
 from bldiagram.render.diagram.space import ARC_CELL, Shape, Space, disc
 from bldiagram.render.parts import glyphs, svg, wording

@@ -5,8 +5,8 @@ from itertools import count
 
 import numpy as np
 
+from bldiagram.engine.arrays import Floats
 from bldiagram.errors import DiagramError
-from bldiagram.model.records import Floats
 from bldiagram.render.layout.plan import NODE_GAP, Layout, Room
 from bldiagram.render.parts.geometry import Points, Route, line, polar, unit
 

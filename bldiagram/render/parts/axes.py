@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bldiagram.engine.arrays import Floats
 from bldiagram.errors import DiagramError
-from bldiagram.model.records import Floats
 from bldiagram.render.parts import svg, wording
 from bldiagram.render.parts.geometry import Box, unit
 from bldiagram.render.parts.text import shorten, text_width
@@ -37,6 +37,9 @@ class Scale:
     def __call__(self, values: Floats | float) -> Floats:
         """Values beyond the scale stop at its ends."""
         return np.asarray(np.interp(values, (self.low, self.high), (self.start, self.end)))
+
+    def cuts_off(self, values: Floats) -> bool:
+        return bool(values.min() < self.low or values.max() > self.high)
 
     def ticks(self, spacing: float, whole: bool = False) -> list[tuple[float, str]]:
         """Round values about `spacing` apart on the page: where each goes, and how it is written."""
